@@ -1,0 +1,161 @@
+"""Frozen settings and the presets. Every field of `Config` is also a flag of `train` and a TOML key."""
+
+import dataclasses
+import difflib
+import math
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from softgrade.errors import SoftgradeError
+
+GRADES = range(2, 13)
+LARGEST_BEAM = 100
+_FIRST_RUN_STEPS = 500
+
+
+def _setting(default: Any, help: str, **limits: Any) -> Any:
+    """A field with its help text and any of `choices`, `least`, `above` and `below`."""
+    return dataclasses.field(default=default, metadata={"help": help, **limits})
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelConfig:
+    """What fixes a model's shape. It is stored with the model."""
+
+    tokens: str = _setting("subwords", "the vocabulary's unit", choices=("subwords", "words"))
+    vocabulary_size: int = _setting(4000, "most tokens in the vocabulary", least=1, below=1_000_000)
+    embedding_size: int = _setting(192, "width of the embeddings", least=1)
+    hidden_size: int = _setting(256, "width of each LSTM", least=1)
+    attention_size: int = _setting(64, "width of the attention's hidden layer", least=1)
+    layers: int = _setting(1, "LSTM layers in the encoder and in the decoder", least=1)
+    grade_token: bool = _setting(True, "tell the model the target grade; without it, it is the plain s2s")
+    grade_every_step: bool = _setting(True, "also add the grade token's embedding to every input")
+    copy_gate: bool = _setting(True, "let the model copy source tokens")
+    max_length: int = _setting(80, "most tokens in a source or target", least=1, below=1025)
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            _check(field, getattr(self, field.name))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config(ModelConfig):
+    """A whole training run. Build one with `make_config`, which applies the preset."""
+
+    preset: str = _setting("small", "the settings to start from", choices=("small", "paper"))
+    data: str | None = _setting(
+        None, "a pair file, or a folder of train, valid and test files (default: the starter corpus)"
+    )
+    encoding: str = _setting("utf-8", "the encoding of the pair files")
+    out: str | None = _setting(None, "the run folder; an unfinished one is resumed (default: runs/PRESET-LOSS-SEED)")
+    init: str | None = _setting(None, "start from this model's weights, shape and vocabulary: a folder, or bilstm")
+    seed: int = _setting(0, "seed of the weights, the batches and dropout", least=0, below=2**31)
+
+    loss: str = _setting("ppmi", "how target words are weighted", choices=("ce", "tfidf", "ppmi"))
+    count_sides: str = _setting("target", "the sides that the weight table counts", choices=("target", "both"))
+    min_count: int = _setting(1, "tokens seen fewer times than this weigh 1", least=1)
+
+    batch_size: int = _setting(64, "pairs in a batch, over all devices", least=1)
+    learning_rate: float = _setting(3e-3, "Adam's learning rate", above=0)
+    warmup_steps: int = _setting(100, "steps over which the learning rate rises", least=0)
+    decay_steps: int = _setting(0, "step by which the learning rate falls to a twentieth; 0 keeps it level", least=0)
+    clip_norm: float = _setting(1.0, "largest gradient norm", above=0)
+    dropout: float = _setting(0.15, "dropout on each LSTM's input and state, one mask through time", least=0, below=1)
+    embedding_dropout: float = _setting(0.05, "share of input embeddings that are dropped whole", least=0, below=1)
+    average_decay: float = _setting(
+        0.99, "decay of the moving average of weights that is kept; 0 for none", least=0, below=1
+    )
+
+    max_steps: int = _setting(
+        0, f"stop at this step; 0 for no limit (small on the starter corpus: {_FIRST_RUN_STEPS})", least=0
+    )
+    validate_every: int = _setting(250, "steps between validations and checkpoints; 0 for once an epoch", least=0)
+    patience: int = _setting(4, "stop after this many validations without a better perplexity", least=1)
+    beam: int = _setting(5, "the beam that the model decodes with by default", least=1, below=LARGEST_BEAM + 1)
+    length_normalization: float = _setting(
+        1.0, "search ranks outputs by log p / length to this power", least=0, below=10
+    )
+
+    @property
+    def model(self) -> ModelConfig:
+        return ModelConfig(**{field.name: getattr(self, field.name) for field in dataclasses.fields(ModelConfig)})
+
+    @property
+    def run_folder(self) -> Path:
+        return Path(self.out or f"runs/{self.preset}-{self.loss}-{self.seed}")
+
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "small": {},
+    "paper": {
+        "tokens": "words",
+        "vocabulary_size": 50_000,
+        "embedding_size": 512,
+        "hidden_size": 1024,
+        "attention_size": 2048,
+        "layers": 2,
+        "grade_every_step": False,
+        "copy_gate": False,
+        "max_length": 50,
+        "count_sides": "both",
+        "learning_rate": 1e-4,
+        "warmup_steps": 0,
+        "dropout": 0.2,
+        "embedding_dropout": 0.1,
+        "average_decay": 0.0,
+        "validate_every": 0,
+        "patience": 8,
+        "beam": 12,
+    },
+}
+
+
+def make_config(preset: str = "small", **settings: Any) -> Config:
+    """A preset's settings, with the named ones changed.
+
+    >>> config = make_config("paper", loss="tfidf")
+    >>> config.hidden_size, config.loss
+    (1024, 'tfidf')
+    """
+    names = [field.name for field in dataclasses.fields(Config)]
+    for name, value in settings.items():
+        if name not in names:
+            close = difflib.get_close_matches(name, names, n=1)
+            raise SoftgradeError(f"there is no setting {name!r}" + (f"; did you mean {close[0]}?" if close else ""))
+        if isinstance(value, os.PathLike):
+            settings[name] = os.fspath(value)
+    if preset == "small" and settings.get("data") is None:
+        settings.setdefault("max_steps", _FIRST_RUN_STEPS)  # A newcomer's first run should end in minutes.
+    return Config(preset=preset, **(PRESETS.get(str(preset), {}) | settings))
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _check(field: dataclasses.Field[Any], value: Any) -> None:
+    def refuse(wanted: str) -> SoftgradeError:
+        return SoftgradeError(f"{flag(field.name)} must be {wanted}, not {value!r}")
+
+    limits = field.metadata
+    if field.type is bool:
+        if not isinstance(value, bool):
+            raise refuse("true or false")
+    elif field.type is int:
+        if type(value) is not int:
+            raise refuse("a whole number")
+    elif field.type is float:
+        if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value):
+            raise refuse("a number")
+    elif value is not None and not isinstance(value, str):
+        raise refuse("text")
+    if "choices" in limits and value not in limits["choices"]:
+        raise refuse("one of " + ", ".join(limits["choices"]))
+    if "least" in limits and value < limits["least"]:
+        raise refuse(f"at least {limits['least']}")
+    if "above" in limits and value <= limits["above"]:
+        raise refuse(f"above {limits['above']}")
+    if "below" in limits and value >= limits["below"]:
+        raise refuse(f"below {limits['below']}")

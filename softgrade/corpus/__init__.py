@@ -1,0 +1,1 @@
+"""The pair record, its file formats, splits and batches."""

@@ -1,0 +1,11 @@
+"""The pair record."""
+
+from typing import NamedTuple
+
+
+class Pair(NamedTuple):
+    source: str
+    target: str
+    grade: int
+    source_grade: int | None = None
+    document: str | None = None

@@ -1,0 +1,1 @@
+"""Documents to segments and back. No JAX."""

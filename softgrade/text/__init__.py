@@ -1,0 +1,1 @@
+"""Sentences, words, readability and vocabularies. No JAX."""

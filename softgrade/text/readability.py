@@ -1,0 +1,48 @@
+"""The Flesch–Kincaid grade level (FKGL)."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from softgrade.config import GRADES
+from softgrade.text.sentences import sentences
+from softgrade.text.syllables import syllables
+from softgrade.text.words import words
+
+
+class Readability(NamedTuple):
+    words: int
+    sentences: int
+    syllables: int
+
+    @property
+    def fkgl(self) -> float | None:
+        """None for a text with no words."""
+        if not self.words:
+            return None
+        return 0.39 * self.words / self.sentences + 11.8 * self.syllables / self.words - 15.59
+
+
+def pooled_readability(texts: Iterable[str]) -> Readability:
+    """Counts summed over the texts. A sentence never runs past a blank line or the end of its text."""
+    paragraphs = (paragraph for text in texts for paragraph in re.split(r"\n\s*\n", text))
+    worded = [found for paragraph in paragraphs for sentence in sentences(paragraph) if (found := words(sentence))]
+    return Readability(sum(map(len, worded)), len(worded), sum(syllables(word) for found in worded for word in found))
+
+
+def fkgl(text: str) -> float | None:
+    """
+    >>> round(fkgl("He and she will be with me."), 2)
+    -1.06
+    """
+    return pooled_readability([text]).fkgl
+
+
+def nearest_grade(level: float | None) -> int:
+    """An FKGL, rounded and clamped to the grades."""
+    return min(max(math.floor((level or 0) + 0.5), GRADES[0]), GRADES[-1])
+
+
+def measured_grade(text: str) -> int:
+    return nearest_grade(fkgl(text))

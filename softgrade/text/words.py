@@ -1,0 +1,26 @@
+"""Words and tokens."""
+
+import re
+
+# Apostrophes and the marks inside "3.50", "3:30", "1,000" and "U.S" stay in a word; hyphens part words.
+WORD = r"[^\W_](?:[^\W_]|[\u0300-\u036f]|['’.](?=[^\W_])|(?<=\d)[,:](?=\d))*"
+_WORDS = re.compile(WORD)
+TOKEN = re.compile(rf"{WORD}|\S")
+
+
+def words(text: str) -> list[str]:
+    """
+    >>> words("It's a well-known $3.50 trick.")
+    ["It's", 'a', 'well', 'known', '3.50', 'trick']
+    """
+    return _WORDS.findall(text)
+
+
+def lowercased_tokens(text: str) -> list[str]:
+    """Words and punctuation marks, as MPMI and the word counts see them."""
+    return TOKEN.findall(text.lower().replace("’", "'"))
+
+
+def numbers(text: str) -> set[str]:
+    """The numbers written in digits, without their thousands separators."""
+    return {number.replace(",", "") for number in re.findall(r"\d+(?:[.,:]\d+)*", text)}
