@@ -1,0 +1,1 @@
+"""The paper's idea: counts, the weight table and the weighted loss."""

@@ -1,0 +1,58 @@
+"""How often each token occurs in text of each grade. Column l of a table is grade l."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from softgrade.config import GRADES
+from softgrade.corpus.pairs import Pair
+from softgrade.text.readability import measured_grade
+from softgrade.text.words import lowercased_tokens
+
+COLUMNS = GRADES[-1] + 1
+
+
+def graded_texts(pairs: Sequence[Pair], sides: str = "target") -> list[tuple[str, int]]:
+    """The targets and, for "both", the sources, each under its own grade."""
+    texts = [(pair.target, pair.grade) for pair in pairs]
+    if sides == "both":
+        texts += [(pair.source, pair.source_grade or measured_grade(pair.source)) for pair in pairs]
+    return texts
+
+
+def count_ids(graded_ids: Iterable[tuple[Sequence[int], int]], vocabulary_size: int) -> NDArray[np.int64]:
+    by_grade: dict[int, list[int]] = defaultdict(list)
+    for ids, grade in graded_ids:
+        by_grade[grade] += ids
+    columns = [np.bincount(np.array(by_grade[grade], int), minlength=vocabulary_size) for grade in range(COLUMNS)]
+    return np.stack(columns, axis=1)
+
+
+@dataclass(frozen=True)
+class WordCounts:
+    """Counts of lowercased words and punctuation, which mean the same whatever a model's vocabulary."""
+
+    by_grade: Mapping[int, Mapping[str, int]]
+
+    @classmethod
+    def of(cls, texts: Iterable[tuple[str, int]]) -> "WordCounts":
+        by_grade: dict[int, Counter[str]] = defaultdict(Counter)
+        for text, grade in texts:
+            by_grade[grade].update(lowercased_tokens(text))
+        return cls(dict(sorted(by_grade.items())))
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """Each word's row of `matrix`."""
+        return {word: row for row, word in enumerate(sorted(set().union(*self.by_grade.values())))}
+
+    @cached_property
+    def matrix(self) -> NDArray[np.int64]:
+        matrix = np.zeros((len(self.rows), COLUMNS), np.int64)
+        for grade, counts in self.by_grade.items():
+            matrix[[self.rows[word] for word in counts], grade] = list(counts.values())
+        return matrix

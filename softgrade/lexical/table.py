@@ -1,0 +1,58 @@
+"""From counts to the weight table f(w, l) = Func(w, l) + 1.
+
+Counts have a row for each word and a column for each grade. Columns with no counts are not grades of
+the corpus: they weigh 1 and are left out of D.
+"""
+
+import jax.numpy as jnp
+from jaxtyping import Array, ArrayLike, Float
+
+from softgrade.errors import SoftgradeError
+
+Table = Float[Array, "vocabulary grade"]
+
+
+def _in_grade(counts: Table) -> Table:
+    """P(w | l)."""
+    totals = counts.sum(0)
+    return counts / jnp.where(totals > 0, totals, 1)
+
+
+def tfidf(counts: Table) -> Table:
+    """TFIDF(w, l) = P(w | l) · log(D / DF(w)), with D grades, DF(w) of which have w."""
+    grades = jnp.maximum((counts.sum(0) > 0).sum(), 1)
+    grades_with_word = jnp.maximum((counts > 0).sum(1, keepdims=True), 1)
+    return _in_grade(counts) * jnp.log(grades / grades_with_word)
+
+
+def pmi(counts: Table) -> Table:
+    """PMI(w, l) = log(P(w | l) / P(w)), and 0 for a word that the grade lacks."""
+    overall = counts.sum(1, keepdims=True) / counts.sum()
+    return jnp.log(jnp.where(counts > 0, _in_grade(counts) / overall, 1))
+
+
+def ppmi(counts: Table) -> Table:
+    """PPMI(w, l) = max(PMI(w, l), 0)."""
+    return jnp.maximum(pmi(counts), 0)
+
+
+_FUNCTIONS = {"ce": jnp.zeros_like, "tfidf": tfidf, "ppmi": ppmi}
+
+
+def weight_table(counts: Float[ArrayLike, "vocabulary grade"], loss: str = "ppmi", min_count: int = 1) -> Table:
+    """f(w, l) = Func(w, l) + 1, where Func is PPMI, TFIDF or, for "ce", zero. Always finite and at least 1.
+
+    Args:
+        counts: how often each word occurs in text of each grade.
+        loss: "ppmi", "tfidf" or "ce".
+        min_count: words with fewer occurrences in the whole corpus weigh 1.
+
+    >>> weight_table([[3, 1], [1, 3]]).round(2).tolist() == jnp.array([[1.41, 1], [1, 1.41]]).tolist()
+    True
+    """
+    if loss not in _FUNCTIONS:
+        raise SoftgradeError(f"loss must be one of {', '.join(_FUNCTIONS)}, not {loss!r}")
+    counted = jnp.asarray(counts, jnp.float32)
+    if counted.ndim != 2:
+        raise SoftgradeError(f"counts must have the shape [vocabulary, grade], not {counted.shape}")
+    return 1 + jnp.where(counted.sum(1, keepdims=True) >= min_count, _FUNCTIONS[loss](counted), 0)

@@ -1,0 +1,1 @@
+"""The model protocol, the BiLSTM and the model folder."""

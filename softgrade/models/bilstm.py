@@ -1,0 +1,64 @@
+"""The BiLSTM behind the model protocol."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float, Int, PRNGKeyArray
+
+from softgrade.config import ModelConfig
+from softgrade.corpus.batches import Batch
+from softgrade.models.network import Memory, Network, State
+from softgrade.models.protocol import Dropout, Params
+from softgrade.text.vocabulary import END, FIRST_TEXT_ID, UNKNOWN, Vocabulary, grade_id
+
+
+@dataclass(frozen=True)
+class BiLSTM:
+    config: ModelConfig
+    vocabulary: Vocabulary
+
+    end_id = END
+    unknown_id = UNKNOWN
+    banned_ids = tuple(index for index in range(FIRST_TEXT_ID) if index != END)
+
+    @property
+    def vocabulary_size(self) -> int:
+        return len(self.vocabulary)
+
+    @property
+    def max_length(self) -> int:
+        return self.config.max_length
+
+    def tokenize(self, text: str) -> list[int]:
+        return self.vocabulary.encode(text)
+
+    def detokenize(self, ids: Sequence[int]) -> str:
+        return self.vocabulary.decode(ids)
+
+    def source_ids(self, tokens: Sequence[int], grade: int) -> list[int]:
+        return [grade_id(grade), *tokens, END] if self.config.grade_token else [*tokens, END]
+
+    def init(self, key: PRNGKeyArray) -> Params:
+        ids = jnp.full((1, 2), END)
+        return dict(jax.jit(Network(self.config, self.vocabulary_size).init)(key, ids, ids)["params"])
+
+    def partition(self, params: Params) -> tuple[Params, Params]:
+        return params, {}
+
+    def log_probs(self, params: Params, batch: Batch, dropout: Dropout | None = None) -> Float[Array, "batch target"]:
+        return self._apply(params, "__call__", batch.source, batch.target, dropout)
+
+    def encode(self, params: Params, source: Int[Array, "batch source"]) -> tuple[Memory, State]:
+        memory, state = self._apply(params, "encode", source)
+        return memory, jax.tree.map(lambda array: array[:, None], state)
+
+    def step(
+        self, params: Params, memory: Memory, state: State, previous: Int[Array, "batch beam"]
+    ) -> tuple[Float[Array, "batch beam vocabulary"], State]:
+        return self._apply(params, "step", memory, state, previous)
+
+    def _apply(self, params: Params, method: str, *arguments: Any) -> Any:
+        return Network(self.config, self.vocabulary_size).apply({"params": params}, *arguments, method=method)

@@ -1,0 +1,71 @@
+"""All that training, search and leveling know of a model."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import jax
+from jaxtyping import Array, Float, Int, PRNGKeyArray
+
+from softgrade.corpus.batches import Batch
+
+Params = dict[str, Any]
+Memory = Any  # A pytree of [batch, ...] arrays: one entry for each source, shared by its beams.
+State = Any  # A pytree of [batch, beam, ...] arrays.
+
+
+class Dropout(NamedTuple):
+    """Rates, and a key for each row, so that a row's masks are the same on whichever device it lands."""
+
+    keys: PRNGKeyArray
+    hidden: float
+    embedding: float
+
+    def mask(self, site: int, rate: float, width: int) -> Float[Array, "batch width"]:
+        """Zeros with probability `rate`, else 1 / (1 - rate). Each `site` in a network gets its own."""
+        kept = jax.vmap(lambda key: jax.random.bernoulli(jax.random.fold_in(key, site), 1 - rate, (width,)))(self.keys)
+        return kept / (1 - rate)
+
+
+class Model(Protocol):
+    """A network and its tokeniser, without weights. Hashable, so that `jit` can take it as static. Id 0 pads."""
+
+    @property
+    def vocabulary_size(self) -> int: ...
+
+    @property
+    def end_id(self) -> int: ...
+
+    @property
+    def unknown_id(self) -> int: ...
+
+    @property
+    def banned_ids(self) -> tuple[int, ...]:
+        """Ids that search must never produce."""
+
+    @property
+    def max_length(self) -> int:
+        """The most tokens of text that the model takes."""
+
+    def tokenize(self, text: str) -> list[int]:
+        """The text's own ids, with no control or end token."""
+
+    def detokenize(self, ids: Sequence[int]) -> str: ...
+
+    def source_ids(self, tokens: Sequence[int], grade: int) -> list[int]:
+        """The encoder's whole input: the tokens, with the grade and any other controls."""
+
+    def init(self, key: PRNGKeyArray) -> Params: ...
+
+    def partition(self, params: Params) -> tuple[Params, Params]:
+        """The entries that train, and those that are frozen. Their union is `params`."""
+
+    def log_probs(self, params: Params, batch: Batch, dropout: Dropout | None = None) -> Float[Array, "batch target"]:
+        """log p(y_t) of each target token under teacher forcing. Finite at padding too."""
+
+    def encode(self, params: Params, source: Int[Array, "batch source"]) -> tuple[Memory, State]:
+        """The memory, and the first state for a beam of one."""
+
+    def step(
+        self, params: Params, memory: Memory, state: State, previous: Int[Array, "batch beam"]
+    ) -> tuple[Float[Array, "batch beam vocabulary"], State]:
+        """Log-probabilities of the next token. At the first step `previous` is 0."""

@@ -1,0 +1,1 @@
+"""Beam search over any model's step function."""

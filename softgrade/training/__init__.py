@@ -1,0 +1,1 @@
+"""The pure step, the loop around it, checkpoints and devices."""

@@ -1,0 +1,84 @@
+"""A run's folder: its settings, `metrics.jsonl`, checkpoints and best model. One run owns it at a time."""
+
+import dataclasses
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import filelock
+
+from softgrade.config import Config, flag
+from softgrade.corpus.splits import Splits
+from softgrade.errors import SoftgradeError
+from softgrade.models.folder import IN_RUN_FOLDER
+from softgrade.text.files import read_lines, read_text, write_text
+from softgrade.training.checkpoints import Checkpoints
+
+FORMAT_VERSION = 1
+_CONFIG, _METRICS, _LOCK = "config.json", "metrics.jsonl", ".lock"
+# These don't change any step. The data is compared by its content, wherever it now lies.
+_FREE_TO_CHANGE = {"out", "data", "encoding", "max_steps", "patience"}
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+    checkpoints: Checkpoints
+
+    @property
+    def model(self) -> Path:
+        return self.path / IN_RUN_FOLDER
+
+    def log(self, row: dict[str, Any]) -> None:
+        with (self.path / _METRICS).open("a", encoding="utf-8") as metrics:
+            metrics.write(json.dumps(row) + "\n")
+
+    def rewind_log(self, rows: int) -> None:
+        """Drops what was logged after the checkpoint, since those steps will be run again."""
+        path = self.path / _METRICS
+        write_text(path, "".join(line + "\n" for line in (read_lines(path)[:rows] if path.exists() else [])))
+
+
+@contextmanager
+def claim(config: Config, splits: Splits, weighting: str) -> Iterator[RunFolder]:
+    """Opens a new folder, or one that the same run left."""
+    path = config.run_folder
+    settings = dataclasses.asdict(config) | {
+        "format_version": FORMAT_VERSION,
+        "data_sha256": hashlib.sha256(json.dumps([splits.train, splits.valid]).encode()).hexdigest(),
+        "weighting": weighting,
+    }
+    if path.exists() and not (path / _CONFIG).exists() and (path.is_file() or any(path.glob("[!.]*"))):
+        raise SoftgradeError(f"{path} exists and is not a run folder: choose another --out")
+    path.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = filelock.FileLock(path / _LOCK).acquire(blocking=False)
+    except filelock.Timeout:
+        raise SoftgradeError(f"another run is using {path}: wait for it, or choose another --out") from None
+    with lock:
+        if (path / _CONFIG).exists():
+            _check_same_run(path, settings)
+        write_text(path / _CONFIG, json.dumps(settings, indent=1) + "\n")
+        with closing(Checkpoints(path / "checkpoints")) as checkpoints:
+            yield RunFolder(path, checkpoints)
+
+
+def _check_same_run(path: Path, settings: dict[str, Any]) -> None:
+    try:
+        stored = json.loads(read_text(path / _CONFIG))
+        version = int(stored["format_version"])
+    except (ValueError, KeyError, TypeError):
+        raise SoftgradeError(f"{path / _CONFIG} is not a softgrade run's config: choose another --out") from None
+    if version > FORMAT_VERSION:
+        raise SoftgradeError(f"{path} needs a newer softgrade (its format version is {version})")
+    if not (path / IN_RUN_FOLDER).exists():
+        return  # That run ended before it saved anything.
+    for name, value in settings.items():
+        if name not in _FREE_TO_CHANGE and stored.get(name, value) != value:
+            special = {"data_sha256": "other data", "weighting": f"the weighting {stored.get(name)}"}
+            difference = special.get(name, f"{flag(name)} {stored[name]}, not {value}")
+            raise SoftgradeError(f"{path} holds a run with {difference}: choose another --out, or remove it")

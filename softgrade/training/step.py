@@ -1,0 +1,97 @@
+"""One update and one validation batch, as pure functions."""
+
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import optax
+from jaxtyping import Array
+
+from softgrade.config import Config
+from softgrade.corpus.batches import Batch
+from softgrade.lexical.loss import Weighting, weighted_sum
+from softgrade.lexical.table import Table
+from softgrade.models.protocol import Dropout, Model, Params
+
+
+class TrainState(NamedTuple):
+    step: Array
+    params: Params  # Only those that train.
+    average: Params | None
+    optimizer: optax.OptState
+
+    @property
+    def kept(self) -> Params:
+        """The weights that are validated and saved."""
+        return self.params if self.average is None else self.average
+
+
+class Totals(NamedTuple):
+    loss: Array
+    tokens: Array
+
+
+def learning_rate(config: Config, step: Array) -> Array:
+    """It doesn't depend on `max_steps`, so a run that is extended equals one that was long from the start."""
+    rate = config.learning_rate * jnp.minimum((step + 1) / max(config.warmup_steps, 1), 1)
+    return rate * jnp.maximum(1 - step / config.decay_steps, 0.05) if config.decay_steps else rate
+
+
+def _optimizer(config: Config) -> optax.GradientTransformation:
+    return optax.chain(
+        optax.clip_by_global_norm(config.clip_norm), optax.adam(lambda step: learning_rate(config, step))
+    )
+
+
+def start_state(config: Config, params: Params) -> TrainState:
+    average = jax.tree.map(jnp.copy, params) if config.average_decay else None
+    return TrainState(
+        jnp.zeros((), jnp.int32), jax.tree.map(jnp.copy, params), average, _optimizer(config).init(params)
+    )
+
+
+def _over_devices(tree: Any, axis_name: str | None) -> Any:
+    return tree if axis_name is None else jax.lax.psum(tree, axis_name)
+
+
+def train_step(
+    state: TrainState,
+    frozen: Params,
+    table: Table,
+    batch: Batch,
+    *,
+    model: Model,
+    config: Config,
+    weighting: Weighting,
+    axis_name: str | None = None,
+) -> tuple[TrainState, Totals]:
+    """One Adam update on the weighted loss. With `axis_name`, `batch` is this device's share of the rows."""
+    rows = len(batch.grade)
+    first_row = 0 if axis_name is None else jax.lax.axis_index(axis_name) * rows
+    key = jax.random.fold_in(jax.random.key(config.seed), state.step)
+    keys = jax.vmap(jax.random.fold_in, (None, 0))(key, first_row + jnp.arange(rows))
+    dropout = Dropout(keys, config.dropout, config.embedding_dropout)
+    weights = weighting(table, batch)
+
+    def summed_loss(params: Params) -> Array:
+        return weighted_sum(model.log_probs(params | frozen, batch, dropout), weights, batch.target_mask)
+
+    # Sum first and divide last: devices hold different numbers of tokens.
+    loss, gradients = jax.value_and_grad(summed_loss)(state.params)
+    loss, gradients, tokens = _over_devices((loss, gradients, batch.target_mask.sum()), axis_name)
+    gradients = jax.tree.map(lambda gradient: gradient / tokens, gradients)
+    updates, optimizer = _optimizer(config).update(gradients, state.optimizer)
+    params = optax.apply_updates(state.params, updates)
+    average = None
+    if state.average is not None:
+        # A short memory at first, so that the starting weights fade quickly.
+        decay = jnp.minimum(config.average_decay, state.step / (state.step + 10))
+        average = optax.incremental_update(params, state.average, 1 - decay)
+    return TrainState(state.step + 1, params, average, optimizer), Totals(loss, tokens)
+
+
+def validation_step(params: Params, batch: Batch, *, model: Model, axis_name: str | None = None) -> Totals:
+    """The unweighted loss, so that systems with different weights compare."""
+    log_probs = model.log_probs(params, batch)
+    loss = weighted_sum(log_probs, jnp.ones_like(log_probs), batch.target_mask)
+    return _over_devices(Totals(loss, batch.target_mask.sum()), axis_name)
