@@ -1,0 +1,26 @@
+"""What leveling gives back."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something to check. `code` is stable, for programs; `message` is for people."""
+
+    code: str
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rewrite:
+    """One output for one segment at one grade."""
+
+    index: int  # The segment's place in the input, from 0, as is the paragraph's.
+    paragraph: int
+    grade: int
+    rank: int  # From 1.
+    source: str
+    output: str
+    score: float | None  # The length-normalised log-probability; None where the source stands in.
+    fkgl: float | None  # The output's; None if it has no words.
+    warnings: tuple[Notice, ...]

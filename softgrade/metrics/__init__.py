@@ -1,0 +1,1 @@
+"""SARI, BLEU, MPMI and the report that joins them."""

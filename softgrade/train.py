@@ -1,0 +1,64 @@
+"""Train a model. With no options: the small preset with the PPMI loss, on the starter corpus, for some minutes."""
+
+import argparse
+import dataclasses
+import shlex
+import tomllib
+from collections.abc import Sequence
+from typing import Any
+
+from softgrade import api
+from softgrade.command_line import Parser, run
+from softgrade.config import PRESETS, Config, ModelConfig, flag, make_config
+from softgrade.errors import SoftgradeError
+from softgrade.text.files import read_text
+from softgrade.text.grades import format_grades
+
+_SAMPLE = "Although the hypothesis was controversial, it eventually gained acceptance."
+
+
+def _parser() -> Parser:
+    parser = Parser("softgrade train", __doc__)
+    parser.add_argument(
+        "--config", metavar="FILE.toml", default=argparse.SUPPRESS, help="settings; flags override them"
+    )
+    fields = dataclasses.fields(Config)
+    for field in sorted(fields, key=lambda field: field.name in ModelConfig.__annotations__):
+        options: dict[str, Any] = {"choices": field.metadata.get("choices")}
+        if field.type is bool:
+            options = {"action": argparse.BooleanOptionalAction}
+        elif field.type in (int, float):
+            options = {"type": field.type, "metavar": "N" if field.type is int else "X"}
+        defaults = [] if field.default is None else [f"default: {field.default}"]
+        defaults += [f"{name}: {preset[field.name]}" for name, preset in PRESETS.items() if field.name in preset]
+        described = field.metadata["help"] + (f" ({'; '.join(defaults)})" if defaults else "")
+        parser.add_argument(flag(field.name), default=argparse.SUPPRESS, help=described, **options)
+    return parser
+
+
+def _read_settings(path: str) -> dict[str, Any]:
+    try:
+        return {name.replace("-", "_"): value for name, value in tomllib.loads(read_text(path)).items()}
+    except tomllib.TOMLDecodeError as error:
+        raise SoftgradeError(f"{path} is not valid TOML: {error}") from None
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    flags = vars(_parser().parse_args(argv))
+    from_file = _read_settings(flags.pop("config")) if "config" in flags else {}
+    config = make_config(**(from_file | flags))
+    simplifier = api.fit(config)
+
+    known = simplifier.grades
+    grades = sorted({known[0], known[len(known) // 2], known[-1]})
+    print(f"Source:   {_SAMPLE}")
+    for record in simplifier.rewrite([_SAMPLE], grades, raw=True):
+        print(f"Grade {record.grade:<2}  {record.output}")
+    # A bare name such as "bilstm" would mean the bundled model.
+    folder = str(config.run_folder) if len(config.run_folder.parts) > 1 else f"./{config.run_folder}"
+    print("\nUse the model with:")
+    print(f'python -m softgrade.decode --model {shlex.quote(folder)} --grades {format_grades(known)} "{_SAMPLE}"')
+
+
+if __name__ == "__main__":
+    run(main)
