@@ -38,7 +38,7 @@ def prepare(raw_pairs: Iterable[RawPair], protected: Sequence[str]) -> Prepared:
     filters = Filters(protected)
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     splits: dict[str, list[Pair]] = {split: [] for split in SPLITS}
-    unsplit = []
+    unsplit: list[Pair] = []
     documents: dict[str, str] = {}
     for raw in raw_pairs:
         outcomes["read"][raw.corpus] += 1

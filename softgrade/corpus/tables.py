@@ -26,8 +26,13 @@ def _is_quoted_tsv(text: str) -> bool:
 def delimited_rows(text: str, delimiter: str, name: str) -> Rows:
     """Each row, with the line that it starts on."""
     literal = delimiter == "\t" and not _is_quoted_tsv(text)
-    quoting = csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, quoting=quoting, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        io.StringIO(text),
+        delimiter=delimiter,
+        quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
+        strict=True,
+    )
     line = 1
     try:
         for row in reader:

@@ -65,7 +65,7 @@ def _changed_negation(source: str, output: str) -> str | None:
 
 def _made_up_word(source: str, output: str) -> str | None:
     new = set(_bare_words(output.lower())) - set(_bare_words(source.lower()))
-    made_up = [word for word in new if not in_dictionary(word)]
+    made_up = [word for word in new if word[0].isalpha() and not in_dictionary(word)]
     return f"makes up {_listed(made_up)}" if made_up else None
 
 

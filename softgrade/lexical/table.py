@@ -4,6 +4,8 @@ Counts have a row for each word and a column for each grade. Columns with no cou
 the corpus: they weigh 1 and are left out of D.
 """
 
+from collections.abc import Callable
+
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Float
 
@@ -36,7 +38,7 @@ def ppmi(counts: Table) -> Table:
     return jnp.maximum(pmi(counts), 0)
 
 
-_FUNCTIONS = {"ce": jnp.zeros_like, "tfidf": tfidf, "ppmi": ppmi}
+_FUNCTIONS: dict[str, Callable[[Table], Table]] = {"ce": jnp.zeros_like, "tfidf": tfidf, "ppmi": ppmi}
 
 
 def weight_table(counts: Float[ArrayLike, "vocabulary grade"], loss: str = "ppmi", min_count: int = 1) -> Table:

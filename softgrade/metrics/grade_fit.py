@@ -19,14 +19,16 @@ class Mpmi(NamedTuple):
 
 def mpmi(outputs: Sequence[str], grades: Sequence[int], counts: WordCounts) -> Mpmi:
     """The mean over all output words of PMI(w, l), negative values included."""
-    from softgrade.lexical.table import pmi  # JAX is slow to import, and only this metric needs it.
+    import jax.numpy as jnp  # It is slow to import, and only this metric needs it.
+
+    from softgrade.lexical.table import pmi
 
     tokens = [
         (word, grade) for output, grade in zip(outputs, grades, strict=True) for word in lowercased_tokens(output)
     ]
     if not tokens:
         return Mpmi(None, None)
-    table = np.asarray(pmi(counts.matrix))
+    table = np.asarray(pmi(jnp.asarray(counts.matrix, jnp.float32)))
     seen = [table[counts.rows[word], grade] for word, grade in tokens if word in counts.by_grade.get(grade, ())]
     return Mpmi(float(np.sum(seen, dtype=float)) / len(tokens), 1 - len(seen) / len(tokens))
 

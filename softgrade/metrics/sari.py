@@ -35,6 +35,11 @@ def _agreement(system: Ngrams, gold: Ngrams) -> tuple[int, int, int]:
     return (system & gold).total(), system.total(), gold.total()
 
 
+def _ascii_lower(text: str) -> str:
+    """The files behind published scores on the paper's scale keep capitals such as "Ö"."""
+    return text.encode().lower().decode()
+
+
 def sentence_statistics(source: str, output: str, references: Sequence[str], variant: str) -> NDArray[np.int64]:
     """[order, (add, keep, delete), (correct, system, gold)], to be summed over a corpus.
 
@@ -42,8 +47,9 @@ def sentence_statistics(source: str, output: str, references: Sequence[str], var
     """
     star = variant == "star"
     k = _STAR_REFERENCES if star else len(references)
-    source_tokens = (source.lower() if star else _tokenize(source.lower())).split()
-    output_tokens, *reference_tokens = (_tokenize(text.lower()).split() for text in (output, *references))
+    lower = _ascii_lower if star else str.lower
+    source_tokens = (lower(source) if star else _tokenize(lower(source))).split()
+    output_tokens, *reference_tokens = (_tokenize(lower(text)).split() for text in (output, *references))
     statistics = []
     for order in _ORDERS:
         s, h = _ngrams(source_tokens, order, k), _ngrams(output_tokens, order, k)

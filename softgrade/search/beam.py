@@ -105,4 +105,4 @@ def beam_search(
         end.tokens, normalized(end.log_probs, jnp.maximum(limits, 1)[:, None]), jnp.zeros((rows, beam), bool)
     )
     pool = _joined(end.finished, cut)
-    return _take(pool, jnp.lexsort((-pool.scores, ~pool.ended))[:, :nbest])  # type: ignore[no-any-return]
+    return _take(pool, jnp.lexsort((-pool.scores, ~pool.ended))[:, :nbest])

@@ -11,6 +11,8 @@ _MISSED_ENDS = (
     re.compile(r"(?<=[^.\s]) [.!?] (?=\w)"),
     # syntok takes some plain words, such as "art" and "sat", for abbreviations. These words only open a sentence.
     re.compile(r"\b[a-z]{2,}(?<!vs)\. +(?=(?:The|They|Then|There|Th[ie]se?|That|It|He|She|We|You|But|So|And)\b)"),
+    # It takes "3.50." for one too.
+    re.compile(r"(?<=\d)\.\d+\. +(?=[A-Z])"),
 )
 
 

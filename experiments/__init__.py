@@ -1,0 +1,1 @@
+"""Recipes of the shipped models, and their current results."""

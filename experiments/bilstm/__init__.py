@@ -1,0 +1,1 @@
+"""The bundled BiLSTM: its training pairs, its recipe and its report."""

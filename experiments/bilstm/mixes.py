@@ -1,0 +1,86 @@
+"""The pairs that each stage of the bundled BiLSTM trains on."""
+
+import random
+from collections.abc import Sequence
+from itertools import combinations
+
+from experiments.bilstm.caution import attested, undo
+from experiments.bilstm.familiarity import seen_in, unmatched
+from experiments.bilstm.variation import WordSwapper, curl_quotes
+from softgrade.corpus.pairs import Pair
+from softgrade.corpus.splits import Splits
+from softgrade.corpus.starter import Ladder, ladders
+
+_FAMILIAR_FROM = 4  # Sentences of the starter corpus.
+_COMMON_FROM = 60
+
+
+def _content(found: Sequence[str]) -> int:
+    return sum(len(word) > 3 for word in found)
+
+
+def keeps_its_facts(pair: Pair) -> bool:
+    """Most Wikipedia pairs drop or add a fact. Those that don't lose about as many content words as they gain."""
+    lost, new = _content(unmatched(pair.source, pair.target)), _content(unmatched(pair.target, pair.source))
+    return len(pair.target.split()) >= 0.85 * len(pair.source.split()) and abs(lost - new) <= 1 and lost <= 3
+
+
+def rung_pairs(ladder: Ladder) -> list[Pair]:
+    return [
+        Pair(ladder.rewrites[higher], ladder.rewrites[lower], lower, higher, ladder.document)
+        for lower, higher in combinations(sorted(ladder.rewrites), 2)
+    ]
+
+
+class Ingredients:
+    def __init__(self, open_corpora: Splits) -> None:
+        self._ladders = train = ladders("train")
+        originals = [ladder.original for ladder in train]
+        easiest = [ladder.rewrites[min(ladder.rewrites)] for ladder in train]
+        self._familiar = seen_in(originals, _FAMILIAR_FROM) | seen_in(easiest, _FAMILIAR_FROM)
+        self._attested = attested((ladder.pairs() for ladder in train), 2)
+        self._swapper = WordSwapper(
+            (pair.source for pair in open_corpora.train), self._familiar, seen_in(originals, _COMMON_FROM)
+        )
+        self.from_originals = self._cautious([pair for ladder in train for pair in ladder.pairs()])
+        self.from_rungs = self._cautious([pair for ladder in train for pair in rung_pairs(ladder)])
+        self.open = list(filter(keeps_its_facts, open_corpora.train))
+        self.valid = self._cautious([pair for ladder in ladders("valid") for pair in ladder.pairs()])
+
+    def _cautious(self, pairs: Sequence[Pair]) -> list[Pair]:
+        """One-off substitutions are undone, and a pair is dropped if it still loses more than one rare word."""
+        undone = (undo(pair, lambda edit: edit.key not in self._attested) for pair in pairs)
+        return [
+            pair
+            for pair in undone
+            if sum(word not in self._familiar for word in unmatched(pair.source, pair.target)) <= 1
+        ]
+
+    def already_easy(self, size: int, rng: random.Random) -> list[Pair]:
+        """A rung that is asked for its own grade, or a higher one, stays as it is."""
+        rungs = (rng.choice(list(ladder.rewrites.items())) for ladder in rng.sample(self._ladders, size))
+        return [Pair(text, text, min(grade + rng.randint(1, 4), 12), grade) for grade, text in rungs]
+
+    def varied(self, pairs: Sequence[Pair], rng: random.Random) -> list[Pair]:
+        swapped = (self._swapper.swap(pair, rng.choice((0, 0.15, 0.3)), rng) for pair in pairs)
+        return [curl_quotes(pair) if rng.random() < 0.4 else pair for pair in swapped]
+
+
+def broad_mix(ingredients: Ingredients, rng: random.Random) -> list[Pair]:
+    """Many kinds of sentence, to learn copying and splitting."""
+    starter = ingredients.from_originals + rng.sample(ingredients.from_rungs, 12_000)
+    return ingredients.varied(starter + ingredients.already_easy(1000, rng), rng) + ingredients.open
+
+
+def final_mix(ingredients: Ingredients, rng: random.Random) -> list[Pair]:
+    """Mostly the starter corpus, in three variants, with more of the low grades, which take the most learning."""
+    starter = [
+        pair
+        for pair in 3 * ingredients.from_originals
+        if pair.grade < 7 or rng.random() < (0.7, 0.5, 0.3)[pair.grade - 7]
+    ]
+    starter += rng.sample([pair for pair in ingredients.from_rungs if pair.grade < 7], 20_000)
+    # A pair that is barely easier than its source would teach the model to ignore the grade.
+    eased = [pair for pair in ingredients.open if pair.grade <= min(9, (pair.source_grade or 0) - 2)]
+    hard = rng.sample([pair for pair in ingredients.open if pair.grade > 9], 1500)
+    return ingredients.varied(starter + ingredients.already_easy(1500, rng) + eased, rng) + eased + hard

@@ -1,0 +1,79 @@
+import contextlib
+import io
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+from unittest import mock
+
+import jax
+import pytest
+from hypothesis import settings
+
+import softgrade
+from softgrade.__main__ import main
+from softgrade.command_line import run
+from softgrade.corpus.pair_files import write_pairs
+from tests.toys import TINY, graded_pairs
+
+settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compilation_cache(tmp_path_factory):
+    """Many tests train the same tiny network, and compiling it is most of their time."""
+    folder = os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(tmp_path_factory.mktemp("compiled")))
+    jax.config.update("jax_compilation_cache_dir", folder)
+
+
+@pytest.fixture
+def cli():
+    """Runs a command in this process, as the console script would."""
+
+    def call(*arguments, stdin=b""):
+        out, err, status = io.StringIO(), io.StringIO(), 0
+        piped = mock.patch.object(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with piped, contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+            try:
+                run(lambda: main([str(argument) for argument in arguments]))
+            except SystemExit as stop:
+                status = stop.code
+        return Outcome(status, out.getvalue(), err.getvalue())
+
+    return call
+
+
+@pytest.fixture(scope="session")
+def toy_data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("toy")
+    for split, pairs in graded_pairs().items():
+        write_pairs(folder / f"{split}.jsonl", pairs)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def toy_run(toy_data, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs") / "toy"
+    softgrade.fit(softgrade.make_config(**TINY, data=toy_data, out=folder, max_steps=300))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    from data_prep.downloads import cache_folder, public_files
+
+    if not all((cache_folder() / name).exists() for name in public_files()):
+        pytest.skip("needs the public corpora in SOFTGRADE_DATA: python -m data_prep --download-only")
+    return cache_folder()
+
+
+@pytest.fixture
+def inputs():
+    return Path(__file__).parent / "inputs"

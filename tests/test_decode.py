@@ -1,0 +1,123 @@
+"""The command and the Python calls, with the bundled model."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import softgrade
+from softgrade.text.readability import fkgl
+
+SENTENCE = "Although the hypothesis was controversial, it eventually gained acceptance."
+KEYS = ["index", "paragraph", "grade", "rank", "source", "output", "score", "fkgl", "warnings"]
+
+
+@pytest.fixture(scope="module")
+def bundled():
+    return softgrade.load()
+
+
+def records(result):
+    return [json.loads(line) for line in result.out.splitlines()]
+
+
+def test_seven_grades_give_seven_lines_that_get_easier(cli):
+    labels, texts = zip(
+        *(line.split(": ", 1) for line in cli("decode", "--grades", "2-8", SENTENCE).out.splitlines()), strict=True
+    )
+    assert labels == tuple(f"Grade {grade}" for grade in range(2, 9))
+    assert fkgl(texts[0]) < fkgl(texts[-1]) < fkgl(SENTENCE)
+    assert all(text[0].isupper() and text.endswith(".") and " ." not in text for text in texts)
+
+
+@pytest.mark.parametrize("mode", [[], ["--raw"]])
+def test_nbest_gives_ranked_records(cli, mode):
+    found = records(cli("decode", SENTENCE, "--grades", 4, "--nbest", 3, "--beam", 5, "--format", "jsonl", *mode))
+    assert [list(record) for record in found] == [KEYS] * 3
+    assert [record["rank"] for record in found] == [1, 2, 3]
+    assert len({record["output"] for record in found}) == 3
+    assert found[0]["score"] >= found[1]["score"] >= found[2]["score"]
+
+
+def test_blank_lines_stay_in_place(cli, inputs):
+    out = cli("decode", "--lines", "--raw", "--grades", 4, stdin=(inputs / "blank_lines.txt").read_bytes()).out
+    assert [bool(line.strip()) for line in out.splitlines()] == [True, False, False, True, True]
+
+
+def test_output_does_not_depend_on_the_batch(bundled):
+    others = ["The committee did not approve the proposal that the mayor had submitted.", "Go. " * 20]
+    alone, among = bundled.rewrite([SENTENCE], 4, raw=True), bundled.rewrite([*others, SENTENCE], [3, 4], raw=True)
+    assert (among[-1].output, among[-1].score) == (alone[0].output, pytest.approx(alone[0].score, abs=1e-4))
+
+
+def test_a_handout_keeps_its_shape_and_its_odd_characters(cli, inputs):
+    source = (inputs / "handout.txt").read_text()
+    out = cli("decode", "--input", inputs / "handout.txt", "--grades", 4).out
+    assert out != source
+    assert out.count("\n\n") == source.count("\n\n")
+    kept = [
+        "Unit 4: Water Around the World\n",
+        "Zoë",
+        "€5",
+        "São Paulo",
+        "水",
+        "🌊",
+        "97.5%",
+        "\n- ",
+        "\n1. ",
+        "<2>",
+        "</s>",
+    ]
+    assert [text for text in [*kept, "https://example.org/water?unit=4"] if text not in out] == []
+
+
+def test_a_very_long_sentence_passes_through_with_a_warning(bundled):
+    text = "The travellers walked " + "and walked " * 150 + "in Zanzibar."
+    with pytest.warns(softgrade.SoftgradeWarning, match="kept as written: it has"):
+        assert bundled.simplify(text, 3) == text
+
+
+def test_text_that_is_easy_enough_stays(bundled):
+    assert bundled.simplify("The cat sat.\n\nIt was  warm.\n", 5) == "The cat sat.\n\nIt was  warm.\n"
+
+
+def test_a_word_that_a_whole_word_model_lacks_is_never_lost_silently(toy_run):
+    model = softgrade.load(toy_run)
+    (checked,), (raw,) = (model.rewrite("The colossal iguana slept.", 2, raw=raw) for raw in (False, True))
+    assert checked.output == "The colossal iguana slept."
+    assert checked.warnings[0].code == raw.warnings[0].code == "unknown_word"
+    assert "<unk>" not in raw.output
+
+
+def test_output_is_a_file_for_each_grade_and_never_the_input(cli, toy_run, tmp_path):
+    (source := tmp_path / "in.txt").write_text("The colossal dog ran.\n")
+    decode = ["decode", "--model", toy_run, "--raw", "--input", source]
+    assert cli(*decode, "--output", tmp_path / "out").out == ""
+    assert {path.name: path.read_text() for path in (tmp_path / "out").iterdir()} == {
+        "grade-2.txt": "The big dog ran.\n",
+        "grade-5.txt": "The huge dog ran.\n",
+        "grade-8.txt": "The enormous dog ran.\n",
+    }
+    assert "replaced" in cli(*decode, "--output", tmp_path / "out").err
+    assert cli(*decode, "--grades", 2, "--output", source).status == 2
+    assert source.read_text() == "The colossal dog ran.\n"
+
+
+def test_an_untrained_grade_is_refused_with_those_it_knows(cli, toy_run):
+    assert "grade 3: it knows 2,5,8" in cli("decode", "--model", toy_run, "--grades", "2-3", "A dog.").err
+
+
+def test_a_terminal_is_prompted_for_sentences(toy_run):
+    keyboard, terminal = pytest.importorskip("pty").openpty()
+    os.write(keyboard, b"The colossal dog ran.\n\nThe colossal cat sat.\n\x04")
+    command = [sys.executable, "-m", "softgrade.decode", "--model", toy_run, "--grades", "2"]
+    result = subprocess.run(
+        command, stdin=terminal, cwd=Path(__file__).parents[1], capture_output=True, text=True, timeout=300
+    )
+    os.close(keyboard)
+    os.close(terminal)
+    assert (result.returncode, result.stdout) == (0, "The big dog ran.\nThe big cat sat.\n")
+    assert "Type a sentence" in result.stderr
