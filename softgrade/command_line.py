@@ -1,6 +1,7 @@
 """What the commands share: one-line errors, their input, and tables."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -80,6 +81,8 @@ def run(main: Callable[[], None]) -> None:
         tell("warning", message)
 
     logging.getLogger("absl").setLevel(logging.ERROR)  # Orbax logs advice that is meant for us, not for users.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # As input is. The locale's encoding may lack the text's letters.
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", SoftgradeWarning)

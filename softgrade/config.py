@@ -12,7 +12,7 @@ from softgrade.errors import SoftgradeError
 
 GRADES = range(2, 13)
 LARGEST_BEAM = 100
-_FIRST_RUN_STEPS = 500
+_FIRST_RUN_STEPS = 400
 
 
 def _setting(default: Any, help: str, **limits: Any) -> Any:

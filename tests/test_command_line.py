@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -64,3 +65,10 @@ def test_help_and_grade_do_not_import_jax(arguments):
     assert (result.returncode, bool(result.stdout)) == (0, True)
     assert "softgrade.config" in imported
     assert "jax" not in imported
+
+
+def test_output_is_utf8_whatever_the_locale(tmp_path):
+    (pairs := tmp_path / "pairs.tsv").write_text("source\ttarget\tgrade\nZoë slept.\tZoë hid.\t2\n", encoding="utf-8")
+    command = [sys.executable, "-m", "softgrade.weights", "--data", pairs, "--word", "zoë"]
+    result = subprocess.run(command, cwd=ROOT, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert "zoë" in result.stdout.decode()

@@ -1,0 +1,45 @@
+"""A sample of rewrites to read, and the labels that a reading gave them."""
+
+import hashlib
+import random
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from softgrade.leveling.records import Rewrite
+from softgrade.text.files import read_lines
+
+GRADES_READ = (2, 5, 8)
+_AT_EACH_GRADE = 20
+LABELS = Path(__file__).with_name("model_labels.tsv")
+
+
+class Tally(NamedTuple):
+    read: int
+    intact: int
+    unchanged: int  # These count as intact too.
+    unlabelled: int
+
+
+def sample(records: Sequence[Rewrite]) -> list[Rewrite]:
+    """Different sentences at each grade. Which ones depends only on how many there are."""
+    by_place = {(record.index, record.grade): record for record in records}
+    indices = sorted({record.index for record in records})
+    drawn = random.Random(0).sample(indices, _AT_EACH_GRADE * len(GRADES_READ))
+    return [by_place[index, GRADES_READ[n // _AT_EACH_GRADE]] for n, index in enumerate(drawn)]
+
+
+def fingerprint(record: Rewrite) -> str:
+    """It ties a label to the very text that was read, without storing that text."""
+    return hashlib.sha256(f"{record.source}\n{record.output}".encode()).hexdigest()[:12]
+
+
+def read_labels(path: Path = LABELS) -> dict[str, str]:
+    return {key: label for key, label, *_ in (line.split("\t") for line in read_lines(path)[1:])}
+
+
+def tally(drawn: Sequence[Rewrite], labels: dict[str, str]) -> Tally:
+    unchanged = sum(record.output == record.source for record in drawn)
+    found = Counter(labels.get(fingerprint(record)) for record in drawn if record.output != record.source)
+    return Tally(len(drawn), found["intact"] + unchanged, unchanged, found[None])
