@@ -2,8 +2,13 @@
 
 import random
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import combinations
 
+from data_prep.benchmarks import benchmark_sources
+from data_prep.near_copies import NearCopies
+from data_prep.onestopenglish import articles
+from data_prep.prepare import corpus_of
 from experiments.bilstm.caution import attested, undo
 from experiments.bilstm.familiarity import seen_in, unmatched
 from experiments.bilstm.variation import WordSwapper, curl_quotes
@@ -45,7 +50,20 @@ class Ingredients:
         self.from_originals = self._cautious([pair for ladder in train for pair in ladder.pairs()])
         self.from_rungs = self._cautious([pair for ladder in train for pair in rung_pairs(ladder)])
         self.open = list(filter(keeps_its_facts, open_corpora.train))
+        self._wikipedia = sorted({pair.source for pair in open_corpora.train if corpus_of(pair) != "onestopenglish"})
         self.valid = self._cautious([pair for ladder in ladders("valid") for pair in ladder.pairs()])
+
+    @cached_property
+    def by_rule(self) -> list[Pair]:
+        """News and Wikipedia sentences at each grade that the rules come near. Low grades must come nearer."""
+        from experiments.bilstm.rules.pairs import Rewriter  # It needs spaCy, and nothing else does.
+
+        protected = NearCopies(benchmark_sources())
+        news = [sentence for article in articles("train") for level in article.levels.values() for sentence in level]
+        news = [sentence for sentence in news if 4 <= len(sentence.split()) <= 55 and sentence not in protected]
+        rewriter = Rewriter(news + random.Random(0).sample(self._wikipedia, 30_000))
+        pairs = (rewriter.pair(text, grade, 0.5 * grade - 0.5) for text in rewriter.sentences for grade in range(2, 10))
+        return [pair for pair in pairs if pair]
 
     def _cautious(self, pairs: Sequence[Pair]) -> list[Pair]:
         """One-off substitutions are undone, and a pair is dropped if it still loses more than one rare word."""
@@ -72,15 +90,25 @@ def broad_mix(ingredients: Ingredients, rng: random.Random) -> list[Pair]:
     return ingredients.varied(starter + ingredients.already_easy(1000, rng), rng) + ingredients.open
 
 
-def final_mix(ingredients: Ingredients, rng: random.Random) -> list[Pair]:
-    """Mostly the starter corpus, in three variants, with more of the low grades, which take the most learning."""
-    starter = [
-        pair
-        for pair in 3 * ingredients.from_originals
-        if pair.grade < 7 or rng.random() < (0.7, 0.5, 0.3)[pair.grade - 7]
+def _thinned(pairs: Sequence[Pair], shares: dict[int, float], rng: random.Random) -> list[Pair]:
+    return [pair for pair in pairs if rng.random() < shares.get(pair.grade, 1)]
+
+
+def _eased(pairs: Sequence[Pair]) -> list[Pair]:
+    """A pair that is barely easier than its source would teach the model to ignore the grade."""
+    return [pair for pair in pairs if pair.grade <= min(9, (pair.source_grade or 0) - 2)]
+
+
+def syntax_mix(ingredients: Ingredients, rng: random.Random) -> list[Pair]:
+    """The pairs made by rule beside the starter corpus, with more of the low grades, which take the most learning."""
+    changed = [pair for pair in ingredients.by_rule if pair.source != pair.target]
+    kept = [pair for pair in ingredients.by_rule if pair.source == pair.target]
+    pairs = [
+        *_thinned(2 * ingredients.from_originals, {7: 0.7, 8: 0.5, 9: 0.3}, rng),
+        *rng.sample([pair for pair in ingredients.from_rungs if pair.grade < 7], 25_000),
+        *_thinned(changed, {9: 0.5}, rng),
+        *_thinned(kept, {2: 0.5, 3: 0.4, 4: 0.3, 5: 0.25, 6: 0.2, 7: 0.15, 8: 0.15, 9: 0.1}, rng),
+        *ingredients.already_easy(1500, rng),
+        *_eased(ingredients.open),
     ]
-    starter += rng.sample([pair for pair in ingredients.from_rungs if pair.grade < 7], 20_000)
-    # A pair that is barely easier than its source would teach the model to ignore the grade.
-    eased = [pair for pair in ingredients.open if pair.grade <= min(9, (pair.source_grade or 0) - 2)]
-    hard = rng.sample([pair for pair in ingredients.open if pair.grade > 9], 1500)
-    return ingredients.varied(starter + ingredients.already_easy(1500, rng) + eased, rng) + eased + hard
+    return ingredients.varied(pairs, rng) + rng.sample([pair for pair in ingredients.open if pair.grade > 9], 1500)

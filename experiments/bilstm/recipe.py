@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import softgrade
-from experiments.bilstm.mixes import Ingredients, broad_mix, final_mix
+from experiments.bilstm.mixes import Ingredients, broad_mix, syntax_mix
 from softgrade.command_line import Parser, run
 from softgrade.corpus.pair_files import write_pairs
 from softgrade.corpus.pairs import Pair
@@ -32,8 +32,8 @@ SHARED: dict[str, Any] = {
     "validate_every": 300,
 }
 STAGES = [
-    Stage("broad", broad_mix, {"max_steps": 900}),
-    Stage("final", final_mix, {"max_steps": 1750, "decay_steps": 1850, "warmup_steps": 30, "seed": 1}),
+    Stage("broad", broad_mix, {"max_steps": 2700}),
+    Stage("syntax", syntax_mix, {"max_steps": 2100, "learning_rate": 2e-3, "warmup_steps": 30, "seed": 1}),
 ]
 
 

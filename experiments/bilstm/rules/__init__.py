@@ -1,0 +1,1 @@
+"""Pairs made by rule from parsed sentences. They teach a small model more syntax than the starter corpus holds."""
