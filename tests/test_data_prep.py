@@ -149,5 +149,6 @@ def test_the_aligner_agrees_with_the_published_alignment(public_data):
     compared = [
         (published[key], "".join(plain(easy))) for hard, easy in ours if (key := "".join(plain(hard))) in published
     ]
-    assert len(compared) > 100
+    findable = {"".join(plain(s)) for a in articles("valid") for s in a.levels["Advanced"]} & set(published)
+    assert len(compared) > 0.95 * len(findable) > 50
     assert sum(theirs in mine for theirs, mine in compared) / len(compared) > 0.95

@@ -14,10 +14,12 @@ from experiments.bilstm.familiarity import seen_in, unmatched
 from experiments.bilstm.variation import WordSwapper, curl_quotes
 from softgrade.corpus.pairs import Pair
 from softgrade.corpus.splits import Splits
-from softgrade.corpus.starter import Ladder, ladders
+from softgrade.corpus.starter import Ladder, ladders, starter_pairs
+from softgrade.text.readability import fkgl, nearest_grade
 
 _FAMILIAR_FROM = 4  # Sentences of the starter corpus.
 _COMMON_FROM = 60
+_MARGIN = 1.0  # Grades.
 
 
 def _content(found: Sequence[str]) -> int:
@@ -112,3 +114,31 @@ def syntax_mix(ingredients: Ingredients, rng: random.Random) -> list[Pair]:
         *_eased(ingredients.open),
     ]
     return ingredients.varied(pairs, rng) + rng.sample([pair for pair in ingredients.open if pair.grade > 9], 1500)
+
+
+def _regraded(pairs: Sequence[Pair]) -> list[Pair]:
+    """Each under its own target's FKGL, plus a margin, since beam search edits less than the pairs do."""
+    return [pair._replace(grade=nearest_grade((fkgl(pair.target) or 0) + _MARGIN)) for pair in pairs]
+
+
+def graded_mix(ingredients: Ingredients, rng: random.Random) -> list[Pair]:
+    """Like the last, but a grade now says where the target lands, and not what its writer aimed at."""
+    starter = _regraded(ingredients.varied(5 * ingredients.from_originals, rng))
+    bold = [pair for pair in _regraded(ingredients.varied(2 * starter_pairs("train"), rng)) if pair.grade <= 4]
+    rungs = _regraded(ingredients.varied(rng.sample(ingredients.from_rungs, 40_000), rng))
+    changed = [pair for pair in ingredients.by_rule if pair.source != pair.target]
+    kept = [
+        pair for pair in ingredients.by_rule if pair.source == pair.target and pair.grade >= (pair.source_grade or 0)
+    ]
+    pairs = [
+        *_thinned(starter, {7: 0.9, 8: 0.8, 9: 0.4, 10: 0.1, 11: 0.1, 12: 0.05}, rng),
+        *bold,
+        *(pair for pair in rungs if pair.grade < (pair.source_grade or 0) - 1),
+        *ingredients.varied(
+            [pair for pair in changed if (fkgl(pair.target) or 0) <= pair.grade + 0.2 * pair.grade], rng
+        ),
+        *ingredients.varied(
+            rng.sample(kept, 6000) + ingredients.already_easy(1500, rng) + _eased(ingredients.open), rng
+        ),
+    ]
+    return pairs + rng.sample([pair for pair in ingredients.open if pair.grade > 9], 1500)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import softgrade
-from experiments.bilstm.mixes import Ingredients, broad_mix, syntax_mix
+from experiments.bilstm.mixes import Ingredients, broad_mix, graded_mix, syntax_mix
 from softgrade.command_line import Parser, run
 from softgrade.corpus.pair_files import write_pairs
 from softgrade.corpus.pairs import Pair
@@ -31,9 +31,11 @@ SHARED: dict[str, Any] = {
     "dropout": 0.1,
     "validate_every": 300,
 }
+_GOING_ON = {"learning_rate": 2e-3, "warmup_steps": 30}
 STAGES = [
     Stage("broad", broad_mix, {"max_steps": 2700}),
-    Stage("syntax", syntax_mix, {"max_steps": 2100, "learning_rate": 2e-3, "warmup_steps": 30, "seed": 1}),
+    Stage("syntax", syntax_mix, _GOING_ON | {"max_steps": 2100, "seed": 1}),
+    Stage("graded", graded_mix, _GOING_ON | {"max_steps": 2700, "decay_steps": 2800, "patience": 99, "seed": 2}),
 ]
 
 
@@ -46,7 +48,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
     @cache
     def ingredients() -> Ingredients:
-        print("Mixing the training pairs, which takes a few minutes.", file=sys.stderr)
+        print("Mixing the training pairs, which takes some minutes for each stage.", file=sys.stderr)
         return Ingredients(load_splits(arguments.open))
 
     previous = None
