@@ -12,7 +12,7 @@ from softgrade.search.processors import Ban
 END, A, B, C = 1, 2, 3, 4
 
 
-def search(table, limits, **settings):
+def hypotheses(table, limits, **settings):
     """`table[row, two back, previous]` is the next token's distribution, so the state must follow its beam."""
     with np.errstate(divide="ignore"):
         log_table = jnp.asarray(np.log(table))
@@ -22,7 +22,11 @@ def search(table, limits, **settings):
         return log_table[rows, before, previous], previous
 
     state = jnp.zeros((len(limits), 1), jnp.int32)
-    found = beam_search(step, state, jnp.array(limits), steps=max(limits), end_id=END, **settings)
+    return beam_search(step, state, jnp.array(limits), steps=max(limits), end_id=END, **settings)
+
+
+def search(table, limits, **settings):
+    found = hypotheses(table, limits, **settings)[:3]
     return [
         [(tokens[tokens != 0].tolist(), float(score), bool(ended)) for tokens, score, ended in zip(*row, strict=True)]
         for row in zip(*map(np.asarray, found), strict=True)
@@ -53,6 +57,16 @@ def test_a_wide_beam_equals_exhaustive_search(alpha):
         assert row == [
             (tokens, pytest.approx(score, abs=1e-5), True) for tokens, score in exhaustive(table, limit, alpha)[:6]
         ]
+
+
+def test_each_output_comes_with_its_least_likely_token():
+    tables = random_tables(4)
+    found = hypotheses(tables, [2, 4, 6, 9], beam=3, nbest=3)
+    assert set(np.ravel(found.ended)) == {False, True}
+    for row, rank in product(range(4), range(3)):
+        path = [0, 0, *filter(None, found.tokens[row, rank].tolist()), *[END] * int(found.ended[row, rank])]
+        least = min(tables[row][tuple(path[n : n + 3])] for n in range(len(path) - 2))
+        assert np.exp(found.lowest[row, rank]) == pytest.approx(least, rel=1e-4)
 
 
 def test_a_row_does_not_depend_on_its_batch():

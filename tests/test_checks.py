@@ -47,3 +47,13 @@ def test_the_best_candidate_that_passes_is_chosen():
     kept = choose(source, [wrong], already_easy=False)[0]
     assert (kept.text, kept.notices[0].message) == (source, "kept as written: the rewrite loses 5")
     assert choose(source, [right], already_easy=True)[0] == (source, None, ())
+
+
+def test_a_guess_is_given_with_a_warning():
+    def codes(text, confidence):
+        (first, *_) = choose("It is enormous.", [Candidate(text, -0.1, True, confidence)], already_easy=False)
+        return first.text, [notice.code for notice in first.notices]
+
+    assert codes("It is huge.", 0.9) == ("It is huge.", [])
+    assert codes("It is huge.", 0.1) == ("It is huge.", ["unsure"])
+    assert codes("It is enormous.", 0.1) == ("It is enormous.", [])

@@ -35,7 +35,10 @@ _GOING_ON = {"learning_rate": 2e-3, "warmup_steps": 30}
 STAGES = [
     Stage("broad", broad_mix, {"max_steps": 2700}),
     Stage("syntax", syntax_mix, _GOING_ON | {"max_steps": 2100, "seed": 1}),
-    Stage("graded", graded_mix, _GOING_ON | {"max_steps": 2700, "decay_steps": 2800, "patience": 99, "seed": 2}),
+    # The validation pairs keep their writer's grades, so they can't choose among this stage's steps: the last is kept.
+    Stage(
+        "graded", graded_mix, _GOING_ON | {"max_steps": 2700, "validate_every": 2700, "decay_steps": 2800, "seed": 2}
+    ),
 ]
 
 

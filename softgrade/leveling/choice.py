@@ -8,6 +8,10 @@ from softgrade.leveling.records import Notice
 from softgrade.search.generation import Candidate
 
 
+_LEAST_CONFIDENCE = 0.25  # Under this, most of the bundled model's rewrites of validation articles are faulty.
+_UNSURE = Notice("unsure", "the model was guessing, so compare the rewrite with its source")
+
+
 class Option(NamedTuple):
     text: str
     score: float | None = None
@@ -28,9 +32,14 @@ def choose(source: str, candidates: Sequence[Candidate], *, already_easy: bool) 
         option._replace(notices=option.notices or tuple(check(source, option.text)))
         for option in map(as_found, candidates)
     ]
-    ranked = sorted(options, key=lambda option: bool(option.notices))
-    if not already_easy and not ranked[0].notices:
+    guesses = {as_found(candidate).text for candidate in candidates if candidate.confidence < _LEAST_CONFIDENCE}
+    options.sort(key=lambda option: bool(option.notices))
+    ranked = [
+        option._replace(notices=(*option.notices, _UNSURE)) if option.text in guesses - {source} else option
+        for option in options
+    ]
+    if not already_easy and not options[0].notices:
         return ranked
-    reasons = () if already_easy else ranked[0].notices
+    reasons = () if already_easy else options[0].notices
     kept = Option(source, None, tuple(Notice(why.code, f"kept as written: {why.message}") for why in reasons))
     return [kept, *(option for option in ranked if option.text != source)]

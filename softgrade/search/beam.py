@@ -18,11 +18,13 @@ class Hypotheses(NamedTuple):
     tokens: Int[Array, "batch nbest steps"]
     scores: Float[Array, "batch nbest"]
     ended: Bool[Array, "batch nbest"]  # False if the length limit cut it off.
+    lowest: Float[Array, "batch nbest"]  # The log-probability of the least likely token.
 
 
 class _Search(NamedTuple):
     tokens: Int[Array, "batch beam steps"]
     log_probs: Float[Array, "batch beam"]
+    lowest: Float[Array, "batch beam"]
     state: Any
     finished: Hypotheses
     done: Bool[Array, " batch"]
@@ -70,11 +72,14 @@ def beam_search(
         log_probs, flat = jax.lax.optimization_barrier(jax.lax.top_k(going_on, beam))
         parents, words = jnp.divmod(flat, scores.shape[-1])
         tokens = _take(search.tokens, parents).at[..., time].set(words)
+        lowest = jnp.minimum(_take(search.lowest, parents), _take(scores.reshape(rows, -1), flat))
 
         # An ending counts only if it would have made the beam: any prefix can be ended at some small probability.
         endings = totals[..., end_id]
         endings = jnp.where((endings >= log_probs[:, -1:]) & ~search.done[:, None], endings, -jnp.inf)
-        pool = _joined(search.finished, Hypotheses(search.tokens, normalized(endings, time + 1), endings > -jnp.inf))
+        lowest_if_ended = jnp.minimum(search.lowest, scores[..., end_id])
+        ended = Hypotheses(search.tokens, normalized(endings, time + 1), endings > -jnp.inf, lowest_if_ended)
+        pool = _joined(search.finished, ended)
         finished = _take(pool, jax.lax.top_k(pool.scores, nbest)[1])
 
         # Log-probabilities only fall, so a live beam can at best keep its own all the way to the limit.
@@ -82,6 +87,7 @@ def beam_search(
         return _Search(
             jnp.where(search.done[:, None, None], search.tokens, tokens),
             jnp.where(search.done[:, None], search.log_probs, log_probs),
+            jnp.where(search.done[:, None], search.lowest, lowest),
             _take(state, parents),
             finished,
             search.done | settled | (time + 1 >= limits),
@@ -94,15 +100,19 @@ def beam_search(
     start = _Search(
         jnp.zeros((rows, beam, steps), jnp.int32),
         jnp.full((rows, beam), -jnp.inf).at[:, 0].set(0),
+        jnp.zeros((rows, beam)),
         _take(state, jnp.zeros((rows, beam), jnp.int32)),
-        Hypotheses(jnp.zeros((rows, nbest, steps), jnp.int32), empty, empty > -jnp.inf),
+        Hypotheses(jnp.zeros((rows, nbest, steps), jnp.int32), empty, empty > -jnp.inf, empty),
         limits < 1,
     )
     end, _ = jax.lax.scan(advance_unless_done, start, jnp.arange(steps))
 
     # Beams that the limit cut off fill any places left.
     cut = Hypotheses(
-        end.tokens, normalized(end.log_probs, jnp.maximum(limits, 1)[:, None]), jnp.zeros((rows, beam), bool)
+        end.tokens,
+        normalized(end.log_probs, jnp.maximum(limits, 1)[:, None]),
+        jnp.zeros((rows, beam), bool),
+        end.lowest,
     )
     pool = _joined(end.finished, cut)
     return _take(pool, jnp.lexsort((-pool.scores, ~pool.ended))[:, :nbest])

@@ -1,5 +1,6 @@
 """Token sequences and grades in, ranked texts out: batches for the jitted search."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -43,6 +44,7 @@ class Candidate(NamedTuple):
     text: str
     score: float
     ended: bool
+    confidence: float = 1.0  # The probability of its least likely token.
 
 
 @partial(jax.jit, static_argnames=("model", "settings"))
@@ -85,11 +87,12 @@ def generate(
             source = pad([sources[index] for index in batch], rows, width)
             found = jax.device_get(_search(model, settings, params, source, limits))
             for index, *row in zip(batch, *found, strict=False):
-                yield (
-                    index,
-                    [
-                        Candidate(model.detokenize(tokens[tokens != 0].tolist()).strip(), float(score), bool(ended))
-                        for tokens, score, ended in zip(*row, strict=True)
-                        if np.isfinite(score)
-                    ],
-                )
+                yield index, _candidates(model, Hypotheses(*row))
+
+
+def _candidates(model: Model, row: Hypotheses) -> list[Candidate]:
+    return [
+        Candidate(model.detokenize(tokens[tokens != 0].tolist()).strip(), float(score), bool(ended), math.exp(lowest))
+        for tokens, score, ended, lowest in zip(*row, strict=True)
+        if np.isfinite(score)
+    ]
