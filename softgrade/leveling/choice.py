@@ -7,7 +7,6 @@ from softgrade.leveling.checks import check
 from softgrade.leveling.records import Notice
 from softgrade.search.generation import Candidate
 
-
 _LEAST_CONFIDENCE = 0.25  # Under this, most of the bundled model's rewrites of validation articles are faulty.
 _UNSURE = Notice("unsure", "the model was guessing, so compare the rewrite with its source")
 
