@@ -64,8 +64,8 @@ class Ingredients:
         news = [sentence for article in articles("train") for level in article.levels.values() for sentence in level]
         news = [sentence for sentence in news if 4 <= len(sentence.split()) <= 55 and sentence not in protected]
         rewriter = Rewriter(news + random.Random(0).sample(self._wikipedia, 30_000))
-        pairs = (rewriter.pair(text, grade, 0.5 * grade - 0.5) for text in rewriter.sentences for grade in range(2, 10))
-        return [pair for pair in pairs if pair]
+        slacks = {grade: 0.5 * grade - 0.5 for grade in range(2, 10)}
+        return [pair for text in rewriter.sentences for pair in rewriter.pairs(text, slacks)]
 
     def _cautious(self, pairs: Sequence[Pair]) -> list[Pair]:
         """One-off substitutions are undone, and a pair is dropped if it still loses more than one rare word."""
@@ -80,6 +80,10 @@ class Ingredients:
         """A rung that is asked for its own grade, or a higher one, stays as it is."""
         rungs = (rng.choice(list(ladder.rewrites.items())) for ladder in rng.sample(self._ladders, size))
         return [Pair(text, text, min(grade + rng.randint(1, 4), 12), grade) for grade, text in rungs]
+
+    def high_grades(self, rng: random.Random) -> list[Pair]:
+        """A few pairs above the starter corpus's grades, so that the model keeps them."""
+        return rng.sample([pair for pair in self.open if pair.grade > 9], 1500)
 
     def varied(self, pairs: Sequence[Pair], rng: random.Random) -> list[Pair]:
         swapped = (self._swapper.swap(pair, rng.choice((0, 0.15, 0.3)), rng) for pair in pairs)
@@ -113,7 +117,7 @@ def syntax_mix(ingredients: Ingredients, rng: random.Random) -> list[Pair]:
         *ingredients.already_easy(1500, rng),
         *_eased(ingredients.open),
     ]
-    return ingredients.varied(pairs, rng) + rng.sample([pair for pair in ingredients.open if pair.grade > 9], 1500)
+    return ingredients.varied(pairs, rng) + ingredients.high_grades(rng)
 
 
 def _regraded(pairs: Sequence[Pair]) -> list[Pair]:
@@ -141,4 +145,4 @@ def graded_mix(ingredients: Ingredients, rng: random.Random) -> list[Pair]:
             rng.sample(kept, 6000) + ingredients.already_easy(1500, rng) + _eased(ingredients.open), rng
         ),
     ]
-    return pairs + rng.sample([pair for pair in ingredients.open if pair.grade > 9], 1500)
+    return pairs + ingredients.high_grades(rng)

@@ -1,6 +1,6 @@
 """From sentences to graded pairs: each is cut and reworded only as far as its grade needs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 import spacy
 from spacy.tokens import Doc
@@ -9,7 +9,7 @@ from experiments.bilstm.rules.splitting import split
 from experiments.bilstm.rules.syntax import root
 from experiments.bilstm.rules.wording import reworded
 from softgrade.corpus.pairs import Pair
-from softgrade.text.readability import Readability, nearest_grade, pooled_readability
+from softgrade.text.readability import fkgl, nearest_grade, pooled_readability
 
 PARSER = "en_core_web_md"
 
@@ -32,22 +32,19 @@ class Rewriter:
 
     def _pieces(self, sentence: str, grade: int) -> Iterator[str]:
         plain = reworded(self._docs[sentence], grade)
-        if sentence in self._cuts and _level(pooled_readability([plain])) > grade - 1:
+        if sentence in self._cuts and (fkgl(plain) or 0) > grade - 1:
             for half in self._cuts[sentence]:
                 yield from self._pieces(half, grade)
         else:
             yield plain
 
-    def pair(self, sentence: str, grade: int, slack: float) -> Pair | None:
-        """None if the rules leave the sentence more than `slack` above the grade."""
-        source_level = _level(pooled_readability([sentence]))
-        if source_level <= grade - 1:
-            return Pair(sentence, sentence, grade, nearest_grade(source_level))
-        pieces = list(self._pieces(sentence, grade))
-        if _level(pooled_readability(pieces)) > grade + slack:
-            return None
-        return Pair(sentence, " ".join(pieces), grade, nearest_grade(source_level))
-
-
-def _level(counts: Readability) -> float:
-    return counts.fkgl or 0
+    def pairs(self, sentence: str, slacks: Mapping[int, float]) -> Iterator[Pair]:
+        """A pair for each grade, unless the rules leave the sentence further above it than that grade's slack."""
+        source_level = fkgl(sentence) or 0
+        for grade, slack in slacks.items():
+            if source_level <= grade - 1:
+                yield Pair(sentence, sentence, grade, nearest_grade(source_level))
+                continue
+            pieces = list(self._pieces(sentence, grade))
+            if (pooled_readability(pieces).fkgl or 0) <= grade + slack:
+                yield Pair(sentence, " ".join(pieces), grade, nearest_grade(source_level))
