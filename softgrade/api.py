@@ -11,12 +11,12 @@ if TYPE_CHECKING:
     from softgrade.lexical.loss import Weighting
 
 
-def load(model: str | Path | None = None) -> "Simplifier":
-    """A run folder's best model, a model folder, or by default the bundled "bilstm"."""
+def load(model: str | Path | None = None, *, precision: str = "float32") -> "Simplifier":
+    """A run folder's best model, a model folder, "t5", or by default "bilstm". `precision` may be "bfloat16"."""
     from softgrade.leveling.simplifier import Simplifier
     from softgrade.models.folder import load_model
 
-    return Simplifier(load_model(model))
+    return Simplifier(load_model(model, precision))
 
 
 def fit(config: Config, weighting: "Weighting | None" = None) -> "Simplifier":

@@ -10,7 +10,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
+from softgrade.config import PRECISIONS
 from softgrade.errors import SoftgradeError, SoftgradeWarning
+from softgrade.process import keep_compiled_code, keep_freed_memory
 from softgrade.text.files import decode_text, read_text
 
 
@@ -24,6 +26,9 @@ class Parser(argparse.ArgumentParser):
 
     def add_encoding(self) -> None:
         self.add_argument("--encoding", default="utf-8", help="the encoding of the input (default: utf-8)")
+
+    def add_precision(self) -> None:
+        self.add_argument("--precision", choices=PRECISIONS, default="float32", help="of the model's matrix products")
 
     def add_text_input(self) -> None:
         self.add_argument("text", nargs="?", metavar="TEXT", help="the text; otherwise --input, or standard input")
@@ -80,6 +85,8 @@ def run(main: Callable[[], None]) -> None:
     def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
         tell("warning", message)
 
+    keep_compiled_code()
+    keep_freed_memory()
     logging.getLogger("absl").setLevel(logging.ERROR)  # Orbax logs advice that is meant for us, not for users.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # As input is. The locale's encoding may lack the text's letters.

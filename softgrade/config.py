@@ -12,6 +12,7 @@ from softgrade.errors import SoftgradeError
 
 GRADES = range(2, 13)
 LARGEST_BEAM = 100
+PRECISIONS = ("float32", "bfloat16")
 _FIRST_RUN_STEPS = 400
 
 
@@ -22,7 +23,7 @@ def _setting(default: Any, help: str, **limits: Any) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class ModelConfig:
-    """What fixes a model's shape. It is stored with the model."""
+    """What fixes a BiLSTM's shape. It is stored with the model."""
 
     tokens: str = _setting("subwords", "the vocabulary's unit", choices=("subwords", "words"))
     vocabulary_size: int = _setting(4000, "most tokens in the vocabulary", least=1, below=1_000_000)
@@ -44,14 +45,18 @@ class ModelConfig:
 class Config(ModelConfig):
     """A whole training run. Build one with `make_config`, which applies the preset."""
 
-    preset: str = _setting("small", "the settings to start from", choices=("small", "paper"))
+    preset: str = _setting("small", "the settings to start from", choices=("small", "paper", "t5"))
     data: str | None = _setting(
         None, "a pair file, or a folder of train, valid and test files (default: the starter corpus)"
     )
     encoding: str = _setting("utf-8", "the encoding of the pair files")
     out: str | None = _setting(None, "the run folder; an unfinished one is resumed (default: runs/PRESET-LOSS-SEED)")
-    init: str | None = _setting(None, "start from this model's weights, shape and vocabulary: a folder, or bilstm")
+    init: str | None = _setting(None, "start from this model's weights, shape and vocabulary: a folder, bilstm or t5")
     seed: int = _setting(0, "seed of the weights, the batches and dropout", least=0, below=2**31)
+    precision: str = _setting("float32", "of matrix products; sums and stored weights are float32", choices=PRECISIONS)
+
+    base: str | None = _setting(None, "the pretrained T5: a folder, or OWNER/MODEL[@REVISION] on the Hugging Face hub")
+    lora_rank: int = _setting(16, "rank of T5's adapter; 0 trains all its weights instead", least=0, below=1025)
 
     loss: str = _setting("ppmi", "how target words are weighted", choices=("ce", "tfidf", "ppmi"))
     count_sides: str = _setting("target", "the sides that the weight table counts", choices=("target", "both"))
@@ -62,7 +67,7 @@ class Config(ModelConfig):
     warmup_steps: int = _setting(100, "steps over which the learning rate rises", least=0)
     decay_steps: int = _setting(0, "step by which the learning rate falls to a twentieth; 0 keeps it level", least=0)
     clip_norm: float = _setting(1.0, "largest gradient norm", above=0)
-    dropout: float = _setting(0.15, "dropout on each LSTM's input and state, one mask through time", least=0, below=1)
+    dropout: float = _setting(0.15, "dropout on each LSTM's input and state, or on T5's sublayers", least=0, below=1)
     embedding_dropout: float = _setting(0.05, "share of input embeddings that are dropped whole", least=0, below=1)
     average_decay: float = _setting(
         0.99, "decay of the moving average of weights that is kept; 0 for none", least=0, below=1
@@ -78,6 +83,15 @@ class Config(ModelConfig):
         1.0, "search ranks outputs by log p / length to this power", least=0, below=10
     )
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        foreign = _BILSTM_ONLY if self.preset == "t5" else _T5_ONLY
+        for field in dataclasses.fields(self):
+            if field.name in foreign and getattr(self, field.name) != field.default:
+                raise SoftgradeError(f"{flag(field.name)} does not apply to --preset {self.preset}")
+        if self.preset == "t5" and not self.base:
+            raise SoftgradeError("--preset t5 needs a --base, such as google/flan-t5-small")
+
     @property
     def model(self) -> ModelConfig:
         return ModelConfig(**{field.name: getattr(self, field.name) for field in dataclasses.fields(ModelConfig)})
@@ -86,6 +100,9 @@ class Config(ModelConfig):
     def run_folder(self) -> Path:
         return Path(self.out or f"runs/{self.preset}-{self.loss}-{self.seed}")
 
+
+_T5_ONLY = {"base", "lora_rank"}
+_BILSTM_ONLY = {*ModelConfig.__annotations__, "embedding_dropout"} - {"grade_token", "max_length"}
 
 PRESETS: dict[str, dict[str, Any]] = {
     "small": {},
@@ -109,11 +126,21 @@ PRESETS: dict[str, dict[str, Any]] = {
         "patience": 8,
         "beam": 12,
     },
+    "t5": {
+        "base": "google/flan-t5-base",
+        "max_length": 128,
+        "batch_size": 16,
+        "learning_rate": 1e-3,
+        "warmup_steps": 30,
+        "dropout": 0.05,
+        "beam": 4,
+    },
 }
+_FULL_FINE_TUNING_RATE = 2e-4
 
 
-def make_config(preset: str = "small", **settings: Any) -> Config:
-    """A preset's settings, with the named ones changed.
+def make_config(preset: str | None = None, **settings: Any) -> Config:
+    """A preset's settings, with the named ones changed. The preset is "small" or, with `init="t5"`, "t5".
 
     >>> config = make_config("paper", loss="tfidf")
     >>> config.hidden_size, config.loss
@@ -126,6 +153,10 @@ def make_config(preset: str = "small", **settings: Any) -> Config:
             raise SoftgradeError(f"there is no setting {name!r}" + (f"; did you mean {close[0]}?" if close else ""))
         if isinstance(value, os.PathLike):
             settings[name] = os.fspath(value)
+    if preset is None:
+        preset = "t5" if settings.get("init") == "t5" else "small"
+    if settings.get("lora_rank") == 0:
+        settings.setdefault("learning_rate", _FULL_FINE_TUNING_RATE)
     if preset == "small" and settings.get("data") is None:
         settings.setdefault("max_steps", _FIRST_RUN_STEPS)  # A newcomer's first run should end in minutes.
     return Config(preset=preset, **(PRESETS.get(str(preset), {}) | settings))

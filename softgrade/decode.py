@@ -24,12 +24,14 @@ def _parser() -> Parser:
     parser.add_text_input()
     parser.add_argument("--grades", help="such as 4, 3,5,7 or 2-8 (default: those of 2-8 that the model knows)")
     parser.add_argument(
-        "--model", metavar="DIR|bilstm", help="a run folder or model folder (default: the bundled bilstm)"
+        "--model", metavar="DIR|bilstm|t5", help="a run folder, a model folder, or a bundled model (default: bilstm)"
     )
     parser.add_argument("--beam", type=positive, metavar="N", help="the search's width (default: the model's)")
     parser.add_argument("--nbest", type=positive, default=1, metavar="N", help="outputs for each sentence and grade")
     parser.add_argument("--lines", action="store_true", help="each line is one segment, blank lines too")
     parser.add_argument("--raw", action="store_true", help="the paper's plain beam search, with no checks or selection")
+    parser.add_argument("--condense", action="store_true", help="a shorter style, which leaves details out (t5)")
+    parser.add_precision()
     parser.add_argument("--format", choices=("text", "jsonl"), default="text", help="default: text")
     parser.add_argument("--output", type=Path, metavar="PATH", help="a file; for text at several grades, a folder")
     return parser
@@ -47,17 +49,17 @@ def main(argv: Sequence[str] | None = None) -> None:
     from softgrade.leveling.simplifier import known_grades, rewrite, search_settings
     from softgrade.models.folder import load_model
 
-    trained = load_model(arguments.model)
+    trained = load_model(arguments.model, arguments.precision)
     grades = known_grades(
         trained, asked or [grade for grade in trained.grades if grade in _USUAL_GRADES] or trained.grades
     )
-    search_settings(trained, arguments.beam, arguments.nbest, raw=arguments.raw)  # Refuses bad ones before any prompt.
+    options = {name: getattr(arguments, name) for name in ("beam", "nbest", "raw", "condense")}
+    search_settings(trained, **options)  # Refuses bad ones before any prompt.
     destinations = _destinations(arguments, grades)
 
     def answer(text: str) -> None:
         document = read_by_line(text) if arguments.lines else read_prose(text)
         with progress_bar("rewriting") as on_progress:
-            options = {"beam": arguments.beam, "nbest": arguments.nbest, "raw": arguments.raw}
             records = rewrite(trained, document.segments, grades, on_progress=on_progress, **options)
         _write(arguments, document, records, destinations)
 

@@ -43,6 +43,7 @@ def _parser() -> Parser:
         "--data", metavar="PATH", help="the pair file or folder to test on (default: the starter corpus)"
     )
     parser.add_argument("--beam", type=positive, metavar="N", help="default: the model's")
+    parser.add_precision()
     parser.add_argument("--sari", choices=("easse", "star"), default="easse", help="star is the paper's scale")
     parser.add_argument("--lowercase", action="store_true", help="lowercase for BLEU, as the paper does")
     parser.add_encoding()
@@ -115,7 +116,7 @@ def _score_model(arguments: argparse.Namespace) -> dict[str, Any]:
     pairs = load_splits(arguments.data, arguments.encoding).test
     if not pairs:
         raise SoftgradeError(f"{arguments.data} has no test pairs")
-    trained = load_model(arguments.model)
+    trained = load_model(arguments.model, arguments.precision)
     counts = _counts(arguments) or trained.word_counts
     with progress_bar("decoding") as on_progress:
         outputs = rewrite_pairs(trained, pairs, beam=arguments.beam, on_progress=on_progress)

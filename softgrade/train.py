@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from softgrade import api
-from softgrade.command_line import Parser, run
+from softgrade.command_line import Parser, positive, run
 from softgrade.config import PRESETS, Config, ModelConfig, flag, make_config
 from softgrade.errors import SoftgradeError
 from softgrade.text.files import read_text
@@ -33,6 +33,13 @@ def _parser() -> Parser:
         defaults += [f"{name}: {preset[field.name]}" for name, preset in PRESETS.items() if field.name in preset]
         described = field.metadata["help"] + (f" ({'; '.join(defaults)})" if defaults else "")
         parser.add_argument(flag(field.name), default=argparse.SUPPRESS, help=described, **options)
+    several = parser.add_argument_group("several hosts", "Run the same command on each, with --out on a shared disk.")
+    several.add_argument(
+        "--distributed", action="store_true", help="join the others; Slurm or a TPU pod says who they are"
+    )
+    several.add_argument("--coordinator", metavar="HOST:PORT", help="elsewhere: the address of process 0")
+    several.add_argument("--processes", type=positive, metavar="N", help="their number")
+    several.add_argument("--process-id", type=int, metavar="N", help="this one's, from 0")
     return parser
 
 
@@ -46,8 +53,15 @@ def _read_settings(path: str) -> dict[str, Any]:
 def main(argv: Sequence[str] | None = None) -> None:
     flags = vars(_parser().parse_args(argv))
     from_file = _read_settings(flags.pop("config")) if "config" in flags else {}
+    distributed, *launch = (flags.pop(name) for name in ("distributed", "coordinator", "processes", "process_id"))
     config = make_config(**(from_file | flags))
+    from softgrade.training import hosts
+
+    if distributed or launch != [None] * 3:
+        hosts.join(*launch)
     simplifier = api.fit(config)
+    if not hosts.is_first():
+        return
 
     known = simplifier.grades
     grades = sorted({known[0], known[len(known) // 2], known[-1]})

@@ -5,7 +5,7 @@ import pytest
 
 from softgrade.config import ModelConfig, make_config
 from softgrade.corpus.batches import Batch, pad
-from softgrade.models.bilstm import BiLSTM
+from softgrade.models.bilstm.model import BiLSTM
 from softgrade.text.vocabulary import END, WordVocabulary
 
 SIZES = {"embedding_size": 6, "hidden_size": 5, "attention_size": 4}

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from experiments.bilstm.caution import attested, undo
-from experiments.bilstm.reading import fingerprint, sample, tally
-from experiments.bilstm.variation import WordSwapper, curl_quotes
+from experiments.reading import fingerprint, sample, tally
+from experiments.variation import WordSwapper, curl_quotes
 from softgrade.corpus.pairs import Pair
 from softgrade.leveling.records import Rewrite
 

@@ -15,7 +15,7 @@ from softgrade.corpus.batches import Example, make_batch
 from softgrade.corpus.pairs import Pair
 from softgrade.lexical.counts import WordCounts, graded_texts
 from softgrade.lexical.loss import gather_weights
-from softgrade.models.bilstm import BiLSTM
+from softgrade.models.bilstm.model import BiLSTM
 from softgrade.text.vocabulary import END, PAD, UNKNOWN, SubwordVocabulary, WordVocabulary
 from softgrade.training.preparation import token_weights
 

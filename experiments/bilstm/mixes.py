@@ -3,40 +3,22 @@
 import random
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import combinations
 
 from data_prep.benchmarks import benchmark_sources
 from data_prep.near_copies import NearCopies
 from data_prep.onestopenglish import articles
 from data_prep.prepare import corpus_of
 from experiments.bilstm.caution import attested, undo
-from experiments.bilstm.familiarity import seen_in, unmatched
-from experiments.bilstm.variation import WordSwapper, curl_quotes
+from experiments.familiarity import keeps_its_facts, seen_in, unmatched
+from experiments.variation import WordSwapper, curl_quotes
 from softgrade.corpus.pairs import Pair
 from softgrade.corpus.splits import Splits
-from softgrade.corpus.starter import Ladder, ladders, starter_pairs
+from softgrade.corpus.starter import ladders, starter_pairs
 from softgrade.text.readability import fkgl, nearest_grade
 
 _FAMILIAR_FROM = 4  # Sentences of the starter corpus.
 _COMMON_FROM = 60
 _MARGIN = 1.0  # Grades.
-
-
-def _content(found: Sequence[str]) -> int:
-    return sum(len(word) > 3 for word in found)
-
-
-def keeps_its_facts(pair: Pair) -> bool:
-    """Most Wikipedia pairs drop or add a fact. Those that don't lose about as many content words as they gain."""
-    lost, new = _content(unmatched(pair.source, pair.target)), _content(unmatched(pair.target, pair.source))
-    return len(pair.target.split()) >= 0.85 * len(pair.source.split()) and abs(lost - new) <= 1 and lost <= 3
-
-
-def rung_pairs(ladder: Ladder) -> list[Pair]:
-    return [
-        Pair(ladder.rewrites[higher], ladder.rewrites[lower], lower, higher, ladder.document)
-        for lower, higher in combinations(sorted(ladder.rewrites), 2)
-    ]
 
 
 class Ingredients:
@@ -50,7 +32,7 @@ class Ingredients:
             (pair.source for pair in open_corpora.train), self._familiar, seen_in(originals, _COMMON_FROM)
         )
         self.from_originals = self._cautious([pair for ladder in train for pair in ladder.pairs()])
-        self.from_rungs = self._cautious([pair for ladder in train for pair in rung_pairs(ladder)])
+        self.from_rungs = self._cautious([pair for ladder in train for pair in ladder.rung_pairs()])
         self.open = list(filter(keeps_its_facts, open_corpora.train))
         self._wikipedia = sorted({pair.source for pair in open_corpora.train if corpus_of(pair) != "onestopenglish"})
         self.valid = self._cautious([pair for ladder in ladders("valid") for pair in ladder.pairs()])

@@ -1,7 +1,8 @@
 """Id sequences to padded batches of a few fixed shapes."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from jaxtyping import Array, Bool, Int
 from numpy.typing import NDArray
 
 from softgrade.config import GRADES
+from softgrade.corpus.buckets import padded_lengths
 
 PADDING = 0
 
@@ -31,10 +33,42 @@ class Batch(NamedTuple):
         return self.target != PADDING
 
 
-def bucket_length(length: int) -> int:
-    """The next of 16, 24, … 48, 64, 96, 128, …: each distinct length costs a compilation."""
-    step = 16 if length <= 16 else 8 if length <= 48 else 32
-    return -(-length // step) * step
+class Widths(NamedTuple):
+    source: int
+    target: int
+
+
+class Group(NamedTuple):
+    """A batch that is not yet padded."""
+
+    examples: list[Example]
+    widths: Widths
+
+
+class Epochs:
+    """Examples in groups of at most `size` that share a shape."""
+
+    def __init__(self, examples: Sequence[Example], size: int) -> None:
+        self._size = size
+        self._buckets: dict[Widths, list[Example]] = defaultdict(list)
+        lengths = np.array([(len(example.source), len(example.target)) for example in examples])
+        for example, widths in zip(examples, padded_lengths(lengths).tolist(), strict=True):
+            self._buckets[Widths(*widths)].append(example)
+        self.steps = sum(-(-len(bucket) // size) for bucket in self._buckets.values())
+
+    def one(self, rng: np.random.Generator | None = None) -> list[Group]:
+        groups = []
+        for widths, bucket in self._buckets.items():
+            drawn = bucket if rng is None else [bucket[index] for index in rng.permutation(len(bucket))]
+            groups += [Group(drawn[start : start + self._size], widths) for start in range(0, len(drawn), self._size)]
+        return groups if rng is None else [groups[index] for index in rng.permutation(len(groups))]
+
+    def shuffled(self, seed: int, first_step: int) -> Iterator[Group]:
+        """Without end. An epoch's order follows from the seed, so a resumed run repeats no batch."""
+        first_epoch, done = divmod(first_step, self.steps)
+        for epoch in count(first_epoch):
+            yield from self.one(np.random.default_rng([seed, epoch]))[done:]
+            done = 0
 
 
 def pad(rows: Sequence[Sequence[int]], height: int, width: int) -> NDArray[np.int32]:
@@ -44,21 +78,8 @@ def pad(rows: Sequence[Sequence[int]], height: int, width: int) -> NDArray[np.in
     return padded
 
 
-def _width(example: Example) -> int:
-    return bucket_length(max(len(example.source), len(example.target)))
-
-
-def group(examples: Sequence[Example], size: int, rng: np.random.Generator | None = None) -> list[list[Example]]:
-    """One epoch, in groups of at most `size` that share a bucket. `rng` shuffles it; the count never varies."""
-    buckets = defaultdict(list)
-    for index in range(len(examples)) if rng is None else rng.permutation(len(examples)):
-        buckets[_width(examples[index])].append(examples[index])
-    groups = [bucket[start : start + size] for bucket in buckets.values() for start in range(0, len(bucket), size)]
-    return groups if rng is None else [groups[index] for index in rng.permutation(len(groups))]
-
-
-def make_batch(examples: Sequence[Example], rows: int) -> Batch:
-    width = max(map(_width, examples))
-    sources, targets, grades = zip(*examples, strict=True)
-    filled_grades = np.array([*grades, *[GRADES[0]] * (rows - len(grades))], np.int32)
-    return Batch._make([pad(sources, rows, width), pad(targets, rows, width), filled_grades])
+def make_batch(examples: Sequence[Example], rows: int, widths: Widths) -> Batch:
+    sources = pad([example.source for example in examples], rows, widths.source)
+    targets = pad([example.target for example in examples], rows, widths.target)
+    grades = [example.grade for example in examples] + [GRADES[0]] * (rows - len(examples))
+    return Batch._make([sources, targets, np.array(grades, np.int32)])

@@ -17,6 +17,7 @@ from softgrade.text.readability import measured_grade
 
 SUFFIXES = (".tsv", ".csv", ".jsonl", ".xlsx", ".txt")
 _ALIASES = {"complex": "source", "simple": "target", "level": "grade", "grade_level": "grade", "target_grade": "grade"}
+_YES_OR_NO = dict.fromkeys(("true", "yes", "1"), True) | dict.fromkeys(("false", "no", "0", ""), False)
 _HEADER_WITHIN = 20  # Rows: a title or notes may stand above it.
 
 Records = Iterator[tuple[int, dict[str, Any]]]
@@ -38,7 +39,7 @@ def read_pairs(path: Path, encoding: str = "utf-8") -> list[Pair]:
 
 
 def write_pairs(path: Path, pairs: Iterable[Pair]) -> None:
-    records = ({key: value for key, value in pair._asdict().items() if value is not None} for pair in pairs)
+    records = ({key: value for key, value in pair._asdict().items() if value} for pair in pairs)
     write_text(path, "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records))
 
 
@@ -114,13 +115,16 @@ def _cell(record: dict[str, Any], column: str) -> str:
 
 
 def _pair(record: dict[str, Any]) -> Pair:
-    source, target, grade, source_grade, document = (_cell(record, column) for column in Pair._fields)
+    source, target, grade, source_grade, document, condense = (_cell(record, column) for column in Pair._fields)
     if not source or not target:
         raise SoftgradeError(f"the {'target' if source else 'source'} is missing")
+    if condense.lower() not in _YES_OR_NO:
+        raise SoftgradeError(f"condense must be true or false, not {condense!r}")
     return Pair(
         source,
         target,
         parse_grade(grade) if grade else measured_grade(target),
         parse_grade(source_grade) if source_grade else None,
         document or None,
+        _YES_OR_NO[condense.lower()],
     )

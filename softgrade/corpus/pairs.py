@@ -9,3 +9,4 @@ class Pair(NamedTuple):
     grade: int
     source_grade: int | None = None
     document: str | None = None
+    condense: bool = False  # The target may leave things out.

@@ -1,6 +1,7 @@
 """The bundled starter corpus: model-written ladders, each a sentence at several grades."""
 
 import json
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,11 +23,22 @@ class Ladder(NamedTuple):
             Pair(self.original, text, grade, ORIGINAL_GRADE, self.document) for grade, text in self.rewrites.items()
         ]
 
+    def rung_pairs(self) -> list[Pair]:
+        """Each rewrite as the source of those below it."""
+        return [
+            Pair(self.rewrites[higher], self.rewrites[lower], lower, higher, self.document)
+            for lower, higher in combinations(sorted(self.rewrites), 2)
+        ]
+
 
 def ladders(split: str) -> list[Ladder]:
+    return read_ladders(_FOLDER / f"{split}.jsonl")
+
+
+def read_ladders(path: Path) -> list[Ladder]:
     return [
         Ladder(row["document"], row["original"], {int(grade): text for grade, text in row["rewrites"].items()})
-        for row in map(json.loads, read_lines(_FOLDER / f"{split}.jsonl"))
+        for row in map(json.loads, read_lines(path))
     ]
 
 

@@ -14,8 +14,10 @@ _NUMBER_WORDS = re.compile(
     r"|half|twice|dozen|hundred|thousand|[mb]illion|trillion)s?\b"
 )
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S*[\w/]|\b[\w.+-]+@[\w.-]*\w")
-_SYMBOL = re.compile(r"[^\x00-\xff‘’“”–—…]|[$£¥%°&@#<>=+*/\\^_|~]")
+_SYMBOL = re.compile(r"[^\x00-\xff‘’“”–—…]|[$£¥%°&@#<>=+*/\\^_|~{}¼½¾²³×÷±µ]")
 _NEGATION = re.compile(r"\b(?:not|no|never|none|nobody|nothing|nowhere|neither|nor|cannot|without)\b|n['’]t\b")
+_LOSES = "loses"
+_MAY_GO_IF_CONDENSED = ("address", "number", "symbol", "name")
 _LEAST_LENGTH = 0.7  # Of the source's words.
 
 
@@ -26,9 +28,13 @@ def _listed(items: Iterable[str]) -> str:
 def _changed(find: Callable[[str], Iterable[str]]) -> Callable[[str, str], str | None]:
     def check(source: str, output: str) -> str | None:
         before, after = set(find(source)), set(find(output))
-        if before - after:
-            return f"loses {_listed(before - after)}"
-        return f"adds {_listed(after - before)}" if after - before else None
+        if after - before:
+            return (
+                f"adds {_listed(after - before)}"
+                if before <= after
+                else f"turns {_listed(before - after)} into {_listed(after - before)}"
+            )
+        return f"{_LOSES} {_listed(before - after)}" if before - after else None
 
     return check
 
@@ -51,7 +57,7 @@ def _names(text: str) -> set[str]:
 
 
 def _changed_name(source: str, output: str) -> str | None:
-    for verb, text, other in (("loses", source, output), ("adds", output, source)):
+    for verb, text, other in (("adds", output, source), (_LOSES, source, output)):
         present = set(_bare_words(other.lower()))
         if missing := [name for name in _names(text) if name.lower() not in present]:
             return f"{verb} {_listed(missing)}"
@@ -108,10 +114,15 @@ _CHECKS = {
 }
 
 
-def check(source: str, output: str) -> list[Notice]:
-    """
+def check(source: str, output: str, *, condensed: bool = False) -> list[Notice]:
+    """A `condensed` rewrite may be short and leave things out, but may not add or change any.
+
     >>> check("It cost $5 in Oslo.", "It cost $6 in Oslo.")
-    [Notice(code='number', message='the rewrite loses 5')]
+    [Notice(code='number', message='the rewrite turns 5 into 6')]
     """
-    faults = ((code, find(source, output)) for code, find in _CHECKS.items())
-    return [Notice(code, f"the rewrite {fault}") for code, fault in faults if fault]
+    faults = {code: fault for code, find in _CHECKS.items() if (fault := find(source, output))}
+    return [
+        Notice(code, f"the rewrite {fault}")
+        for code, fault in faults.items()
+        if not (condensed and (code == "too_short" or (code in _MAY_GO_IF_CONDENSED and fault.startswith(_LOSES))))
+    ]

@@ -25,20 +25,24 @@ def as_found(candidate: Candidate) -> Option:
     return Option(" ".join(candidate.text.split()), candidate.score, tuple(notices))
 
 
-def choose(source: str, candidates: Sequence[Candidate], *, already_easy: bool) -> list[Option]:
+def choose(
+    source: str, candidates: Sequence[Candidate], *, already_easy: bool, condensed: bool = False
+) -> list[Option]:
     """Those that pass the checks, then those that don't. The source goes first if it is easy enough, or none passes."""
     options = [
-        option._replace(notices=option.notices or tuple(check(source, option.text)))
+        option._replace(notices=option.notices or tuple(check(source, option.text, condensed=condensed)))
         for option in map(as_found, candidates)
     ]
-    guesses = {as_found(candidate).text for candidate in candidates if candidate.confidence < _LEAST_CONFIDENCE}
-    options.sort(key=lambda option: bool(option.notices))
+    found = sorted(zip(options, candidates, strict=True), key=lambda pair: bool(pair[0].notices))
     ranked = [
-        option._replace(notices=(*option.notices, _UNSURE)) if option.text in guesses - {source} else option
-        for option in options
+        option._replace(notices=(*option.notices, _UNSURE))
+        if candidate.confidence < _LEAST_CONFIDENCE and option.text != source
+        else option
+        for option, candidate in found
     ]
-    if not already_easy and not options[0].notices:
+    faults = found[0][0].notices
+    if not already_easy and not faults:
         return ranked
-    reasons = () if already_easy else options[0].notices
+    reasons = () if already_easy else faults
     kept = Option(source, None, tuple(Notice(why.code, f"kept as written: {why.message}") for why in reasons))
     return [kept, *(option for option in ranked if option.text != source)]

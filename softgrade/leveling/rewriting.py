@@ -22,6 +22,7 @@ def rewrite_segments(
     *,
     nbest: int,
     raw: bool,
+    condense: bool = False,
     on_progress: OnProgress | None = None,
 ) -> list[Rewrite]:
     """A sentence that occurs twice is searched once."""
@@ -39,11 +40,11 @@ def rewrite_segments(
             if obstacle and (text, grade) not in easy:
                 options[text, grade] = [Option(text, None, (obstacle,))]
             elif not obstacle and (nbest > 1 or (text, grade) not in easy):
-                requests[text, grade] = Request(tokens, grade)
+                requests[text, grade] = Request(_composed(text), tokens, grade, condense)
 
     def ranked(key: tuple[str, int], candidates: list[Candidate]) -> list[Option]:
         if not raw:
-            return choose(_composed(key[0]), candidates, already_easy=key in easy)
+            return choose(_composed(key[0]), candidates, already_easy=key in easy, condensed=condense)
         lost = (_UNKNOWN_IN_RAW,) if model.unknown_id in requests[key].tokens else ()
         return [option._replace(notices=option.notices + lost) for option in map(as_found, candidates)]
 

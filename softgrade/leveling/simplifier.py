@@ -26,17 +26,24 @@ class Simplifier:
         """The grades that the model was trained for."""
         return self._trained.grades
 
-    def simplify(self, text: str, grade: int) -> str:
+    def simplify(self, text: str, grade: int, *, condense: bool = False) -> str:
         """The text at one grade, with its paragraphs. What needs checking goes to Python's `warnings`."""
         document = read_prose(text)
-        records = rewrite(self._trained, document.segments, [grade])
+        records = rewrite(self._trained, document.segments, [grade], condense=condense)
         for record in records:
             for notice in record.warnings:
                 warn(f"{notice.message}: {record.source}")
         return document.render([record.output for record in records])
 
     def rewrite(
-        self, text: str | Sequence[str], grades: Grades, *, beam: int | None = None, nbest: int = 1, raw: bool = False
+        self,
+        text: str | Sequence[str],
+        grades: Grades,
+        *,
+        beam: int | None = None,
+        nbest: int = 1,
+        raw: bool = False,
+        condense: bool = False,
     ) -> list[Rewrite]:
         """A record for each segment, grade and rank, in that order.
 
@@ -46,9 +53,10 @@ class Simplifier:
             beam: the search's width; by default, the model's own.
             nbest: the most outputs for each segment and grade.
             raw: plain beam search, with no checks or selection.
+            condense: a shorter style, which leaves details out. The model must have been trained for it.
         """
         segments = read_prose(text).segments if isinstance(text, str) else [Segment(t, n) for n, t in enumerate(text)]
-        return rewrite(self._trained, segments, grades, beam=beam, nbest=nbest, raw=raw)
+        return rewrite(self._trained, segments, grades, beam=beam, nbest=nbest, raw=raw, condense=condense)
 
 
 def known_grades(trained: TrainedModel, grades: Grades) -> list[int]:
@@ -63,8 +71,12 @@ def known_grades(trained: TrainedModel, grades: Grades) -> list[int]:
     return wanted
 
 
-def search_settings(trained: TrainedModel, beam: int | None, nbest: int, *, raw: bool) -> SearchSettings:
+def search_settings(
+    trained: TrainedModel, beam: int | None, nbest: int, *, raw: bool, condense: bool
+) -> SearchSettings:
     """Unless `raw`, the whole beam is kept, for the checks to choose from."""
+    if condense and not trained.condenses:
+        raise SoftgradeError("this model was not trained to --condense: use --model t5")
     beam = max(trained.beam, nbest) if beam is None else beam
     if not 1 <= nbest <= max(beam, 1):
         raise SoftgradeError(f"--nbest must be from 1 to the --beam, which is {beam}, not {nbest}")
@@ -79,12 +91,21 @@ def rewrite(
     beam: int | None = None,
     nbest: int = 1,
     raw: bool = False,
+    condense: bool = False,
     on_progress: OnProgress | None = None,
 ) -> list[Rewrite]:
-    settings = search_settings(trained, beam, nbest, raw=raw)
+    settings = search_settings(trained, beam, nbest, raw=raw, condense=condense)
     wanted = known_grades(trained, grades)
     return rewrite_segments(
-        trained.model, trained.params, segments, wanted, settings, nbest=nbest, raw=raw, on_progress=on_progress
+        trained.model,
+        trained.params,
+        segments,
+        wanted,
+        settings,
+        nbest=nbest,
+        raw=raw,
+        condense=condense,
+        on_progress=on_progress,
     )
 
 
@@ -94,9 +115,11 @@ def rewrite_pairs(
     """The raw output for each pair's source, at that pair's grade."""
     outputs: dict[int, str] = {}
     flagged = 0
-    for grade in known_grades(trained, sorted({pair.grade for pair in pairs})):
-        segments = [Segment(pair.source, place) for place, pair in enumerate(pairs) if pair.grade == grade]
-        for record in rewrite(trained, segments, grade, beam=beam, raw=True):
+    known_grades(trained, {pair.grade for pair in pairs})
+    controls = [(pair.grade, pair.condense and trained.condenses) for pair in pairs]
+    for grade, condense in sorted(set(controls)):
+        segments = [Segment(pair.source, n) for n, pair in enumerate(pairs) if controls[n] == (grade, condense)]
+        for record in rewrite(trained, segments, grade, beam=beam, raw=True, condense=condense):
             outputs[record.paragraph] = record.output
             flagged += any(notice.code != "unknown_word" for notice in record.warnings)
         if on_progress:

@@ -1,1 +1,1 @@
-"""The model protocol, the BiLSTM and the model folder."""
+"""The model protocol, the BiLSTM, T5 and the model folder."""

@@ -1,6 +1,7 @@
 """All that training, search and leveling know of a model."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Protocol
 
 import jax
@@ -10,15 +11,27 @@ from softgrade.corpus.batches import Batch
 
 Params = dict[str, Any]
 Memory = Any  # A pytree of [batch, ...] arrays: one entry for each source, shared by its beams.
-State = Any  # A pytree of [batch, beam, ...] arrays.
+State = Any  # A pytree of [batch, beam, ...] arrays, and of `Shared` parts.
 
 
-class Dropout(NamedTuple):
+class Shared(NamedTuple):
+    """A part of the state that search leaves in place when it reorders the beams."""
+
+    value: Any
+
+
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True)
+class Dropout:
     """Rates, and a key for each row, so that a row's masks are the same on whichever device it lands."""
 
     keys: PRNGKeyArray
-    hidden: float
-    embedding: float
+    hidden: float = field(metadata={"static": True})
+    embedding: float = field(metadata={"static": True})
+
+    def fork(self, number: Array) -> "Dropout":
+        """Other masks at the same sites, for each of a stack's layers."""
+        return replace(self, keys=jax.vmap(jax.random.fold_in, (0, None))(self.keys, number))
 
     def mask(self, site: int, rate: float, width: int) -> Float[Array, "batch width"]:
         """Zeros with probability `rate`, else 1 / (1 - rate). Each `site` in a network gets its own."""
@@ -46,13 +59,20 @@ class Model(Protocol):
     def max_length(self) -> int:
         """The most tokens of text that the model takes."""
 
-    def tokenize(self, text: str) -> list[int]:
-        """The text's own ids, with no control or end token."""
+    @property
+    def can_condense(self) -> bool:
+        """Whether `source_ids` has a control for `condense`."""
 
-    def detokenize(self, ids: Sequence[int]) -> str: ...
+    def tokenize(self, text: str, source: str = "") -> list[int]:
+        """The text's own ids, with no control or end token. A rewrite's ids may refer to its `source`."""
 
-    def source_ids(self, tokens: Sequence[int], grade: int) -> list[int]:
+    def detokenize(self, ids: Sequence[int], source: str = "") -> str: ...
+
+    def source_ids(self, tokens: Sequence[int], grade: int, condense: bool = False) -> list[int]:
         """The encoder's whole input: the tokens, with the grade and any other controls."""
+
+    def output_limit(self, tokens: int) -> int:
+        """The most steps that search may take for a source of so many tokens."""
 
     def init(self, key: PRNGKeyArray) -> Params: ...
 
@@ -62,8 +82,8 @@ class Model(Protocol):
     def log_probs(self, params: Params, batch: Batch, dropout: Dropout | None = None) -> Float[Array, "batch target"]:
         """log p(y_t) of each target token under teacher forcing. Finite at padding too."""
 
-    def encode(self, params: Params, source: Int[Array, "batch source"]) -> tuple[Memory, State]:
-        """The memory, and the first state for a beam of one."""
+    def encode(self, params: Params, source: Int[Array, "batch source"], beam: int, steps: int) -> tuple[Memory, State]:
+        """The memory, and the first state for a beam of one. Its `Shared` parts have room for the whole search."""
 
     def step(
         self, params: Params, memory: Memory, state: State, previous: Int[Array, "batch beam"]

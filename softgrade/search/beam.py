@@ -7,6 +7,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
+from softgrade.models.protocol import Shared
 from softgrade.search.processors import Prefix, Processor, Scores
 
 Step = Callable[[Any, Int[Array, "batch beam"]], tuple[Scores, Any]]
@@ -31,7 +32,10 @@ class _Search(NamedTuple):
 
 
 def _take(tree: Any, index: Int[Array, "batch picked"]) -> Any:
-    return jax.tree.map(lambda array: array[jnp.arange(len(index))[:, None], index], tree)
+    def take(part: Any) -> Any:
+        return part if isinstance(part, Shared) else part[jnp.arange(len(index))[:, None], index]
+
+    return jax.tree.map(take, tree, is_leaf=lambda part: isinstance(part, Shared))
 
 
 def _joined(first: Hypotheses, second: Hypotheses) -> Hypotheses:
@@ -54,7 +58,7 @@ def beam_search(
 
     Args:
         step: gives the next token's log-probabilities and the new state. Its first tokens are 0.
-        state: a pytree of [batch, 1, ...] arrays.
+        state: a pytree of [batch, 1, ...] arrays, and of `Shared` parts.
         limits: the most tokens that each row may take, none above `steps`.
     """
     rows = len(limits)

@@ -1,26 +1,27 @@
 """Token sequences and grades in, ranked texts out: batches for the jitted search."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
-from jaxtyping import Array, Int
+from jaxtyping import Array
 
 from softgrade.config import LARGEST_BEAM
 from softgrade.corpus.batches import pad
+from softgrade.devices import Devices
 from softgrade.errors import SoftgradeError
 from softgrade.models.protocol import Model, Params
 from softgrade.search.beam import Hypotheses, beam_search
 from softgrade.search.processors import Ban, Processor
 
-_LENGTH_FACTOR = 3  # Marian's limit on an output, against its source.
-_WIDTH_STEP = 32  # Padding a source is cheap, and compiling another shape is not.
-_BEAMS_IN_BATCH = 160
+# Padding is cheap, and compiling another shape is not. Nearly any one sentence, at any grades, has the same shape.
+_WIDTH_STEP, _FEWEST_ROWS = 32, 8
+_BEAMS_ON_A_CPU = 160
+_BYTES_FOR_A_BEAM = 2**25  # Enough for flan-t5-base's longest output.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,8 +37,10 @@ class SearchSettings:
 
 
 class Request(NamedTuple):
+    text: str
     tokens: Sequence[int]
     grade: int
+    condense: bool = False
 
 
 class Candidate(NamedTuple):
@@ -47,20 +50,15 @@ class Candidate(NamedTuple):
     confidence: float = 1.0  # The probability of its least likely token.
 
 
-@partial(jax.jit, static_argnames=("model", "settings"))
-def _search(
-    model: Model,
-    settings: SearchSettings,
-    params: Params,
-    source: Int[Array, "batch source"],
-    limits: Int[Array, " batch"],
-) -> Hypotheses:
-    memory, state = model.encode(params, source)
+def _search(model: Model, settings: SearchSettings, params: Params, batch: tuple[Array, Array]) -> Hypotheses:
+    source, limits = batch
+    steps = model.output_limit(source.shape[1])
+    memory, state = model.encode(params, source, settings.beam, steps)
     return beam_search(
         partial(model.step, params, memory),
         state,
         limits,
-        steps=_LENGTH_FACTOR * source.shape[1],
+        steps=steps,
         end_id=model.end_id,
         beam=settings.beam,
         nbest=settings.nbest,
@@ -69,30 +67,43 @@ def _search(
     )
 
 
+@lru_cache(maxsize=32)
+def _jitted_search(model: Model, settings: SearchSettings) -> Any:
+    """Each device searches its own rows, and stops when they are done."""
+    return Devices(jax.local_devices()).jit(partial(_search, model, settings), whole=1, sums=False)
+
+
+def _most_rows(beam: int) -> int:
+    """On one device. An accelerator states its memory, and is idle unless the batch is large."""
+    memory = jax.local_devices()[0].memory_stats()
+    return max((memory["bytes_limit"] // _BYTES_FOR_A_BEAM if memory else _BEAMS_ON_A_CPU) // beam, 1)
+
+
 def generate(
     model: Model, params: Params, requests: Sequence[Request], settings: SearchSettings
 ) -> Iterator[tuple[int, list[Candidate]]]:
     """Each request's position and its candidates, best first, as they become ready."""
-    sources = [model.source_ids(*request) for request in requests]
-    by_width = defaultdict(list)
-    for index in sorted(range(len(sources)), key=lambda index: len(sources[index])):
-        by_width[-(-len(sources[index]) // _WIDTH_STEP) * _WIDTH_STEP].append(index)
-    # Twelve rows hold all of a sentence's grades.
-    rows = min(max(_BEAMS_IN_BATCH // settings.beam, 12), 2 ** (len(requests) - 1).bit_length())
-    for width, indices in by_width.items():
-        for start in range(0, len(indices), rows):
-            batch = indices[start : start + rows]
-            limits = np.zeros(rows, np.int32)
-            limits[: len(batch)] = [_LENGTH_FACTOR * len(requests[index].tokens) + 1 for index in batch]
-            source = pad([sources[index] for index in batch], rows, width)
-            found = jax.device_get(_search(model, settings, params, source, limits))
-            for index, *row in zip(batch, *found, strict=False):
-                yield index, _candidates(model, Hypotheses(*row))
+    devices = Devices(jax.local_devices())
+    params = devices.replicate(params)
+    sources = [model.source_ids(request.tokens, request.grade, request.condense) for request in requests]
+    order = sorted(range(len(sources)), key=lambda index: -len(sources[index]))  # Later batches fit in freed memory.
+    enough = max(2 ** (len(requests) - 1).bit_length(), _FEWEST_ROWS)
+    rows = devices.rows(min(enough, _most_rows(settings.beam) * len(devices)))
+    width_step = _WIDTH_STEP * (2 if len(requests) <= rows else 1)
+    for start in range(0, len(order), rows):
+        batch = order[start : start + rows]
+        limits = np.zeros(rows, np.int32)
+        limits[: len(batch)] = [model.output_limit(len(requests[index].tokens)) for index in batch]
+        longest = len(sources[batch[0]])
+        source = pad([sources[index] for index in batch], rows, longest + -longest % width_step)
+        found = jax.device_get(_jitted_search(model, settings)(params, (source, limits)))
+        for index, *row in zip(batch, *found, strict=False):
+            yield index, _candidates(model, Hypotheses(*row), requests[index].text)
 
 
-def _candidates(model: Model, row: Hypotheses) -> list[Candidate]:
+def _candidates(model: Model, row: Hypotheses, source: str) -> list[Candidate]:
     return [
-        Candidate(model.detokenize(tokens[tokens != 0].tolist()).strip(), float(score), bool(ended), math.exp(lowest))
-        for tokens, score, ended, lowest in zip(*row, strict=True)
+        Candidate(model.detokenize(ids[ids != 0].tolist(), source).strip(), float(score), bool(ended), math.exp(lowest))
+        for ids, score, ended, lowest in zip(*row, strict=True)
         if np.isfinite(score)
     ]

@@ -2,11 +2,14 @@
 
 import dataclasses
 import math
+import os
+import signal
 import time
-from collections.abc import Iterator, Sequence
+from collections import deque
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
+from itertools import islice
 
 import jax
 import numpy as np
@@ -14,15 +17,20 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
 from softgrade.config import Config
-from softgrade.corpus.batches import Example, group, make_batch
+from softgrade.corpus.batches import Epochs, Group
+from softgrade.devices import AXIS, Devices
 from softgrade.errors import SoftgradeError
 from softgrade.lexical.loss import Weighting
 from softgrade.models.folder import has_model, save_model
-from softgrade.training.devices import Devices
+from softgrade.models.precision import in_precision
+from softgrade.training import hosts
+from softgrade.training.compiling import CompiledStep
 from softgrade.training.interrupts import deferred_interrupts
 from softgrade.training.preparation import Task
 from softgrade.training.run_folder import RunFolder
-from softgrade.training.step import learning_rate, start_state, train_step, validation_step
+from softgrade.training.step import Totals, learning_rate, start_state, train_step, validation_step
+
+_STEPS_BETWEEN_ASKING = 10  # Whether any process was interrupted.
 
 
 @dataclass
@@ -38,32 +46,33 @@ class Standing:
     tokens: int = 0
 
 
-def batch_order(examples: Sequence[Example], config: Config, first_step: int) -> Iterator[list[Example]]:
-    """The batches from `first_step` on. An epoch's order follows from the seed, so a resumed run repeats none."""
-    first_epoch, done = divmod(first_step, len(group(examples, config.batch_size)))
-    for epoch in count(first_epoch):
-        yield from group(examples, config.batch_size, np.random.default_rng([config.seed, epoch]))[done:]
-        done = 0
-
-
 class Trainer:
     def __init__(self, config: Config, task: Task, weighting: Weighting, run: RunFolder) -> None:
         self._config, self._task, self._run = config, task, run
-        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-        self._devices = devices = Devices()
-        self._rows = devices.rows(config.batch_size)
-        self._epoch_steps = len(group(task.train, config.batch_size))
+        self._console = Console(
+            stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True, quiet=not hosts.is_first()
+        )
+        self._devices = devices = Devices(jax.devices())
+        self._epochs = Epochs(task.train, config.batch_size)
+        self._valid = Epochs(task.valid, config.batch_size).one()
 
         model = task.start.model
-        step = partial(train_step, model=model, config=config, weighting=weighting)
-        self._train_step = devices.compile(step, replicated=3, donate_first=True)
-        self._validation_step = devices.compile(partial(validation_step, model=model), replicated=1)
         trainable, frozen = model.partition(task.start.params)
-        self._frozen, self._table = devices.replicate((frozen, task.table))
+        self._frozen, self._table = devices.replicate((in_precision(frozen, config.precision), task.table))
         self._state, self._standing = devices.replicate(start_state(config, trainable)), Standing()
         if restored := run.checkpoints.restore(self._state):
             self._state, self._standing = restored[0], Standing(**restored[1])
-        run.rewind_log(self._standing.validations)
+        self._unread: deque[Totals] = deque()
+        hosts.on_first(lambda: run.rewind_log(self._standing.validations))
+
+        # Processes must compile in the same order, since on GPUs they share the work.
+        self._compilers = ThreadPoolExecutor(1 if jax.process_count() > 1 else min(os.cpu_count() or 1, 8))
+        compiled = partial(CompiledStep, devices=devices, batch_size=config.batch_size, compilers=self._compilers)
+        step = partial(train_step, model=model, config=config, weighting=weighting, axis_name=AXIS)
+        arguments = (self._state, self._frozen, self._table)
+        self._train_step = compiled(devices.jit(step, whole=3, sums=True, donate_first=True), arguments)
+        step = partial(validation_step, model=model, precision=config.precision, axis_name=AXIS)
+        self._validation_step = compiled(devices.jit(step, whole=1, sums=True), (self._state.kept | self._frozen,))
         self._started = time.monotonic() - self._standing.seconds
 
     def train(self) -> None:
@@ -75,21 +84,37 @@ class Trainer:
         say(f"Training {parameters:,} parameters on {self._task.start.origin[-1]}, on {self._devices}.")
         if standing.step:
             say(f"Resuming {self._run.path} from step {standing.step:,}.")
+        ahead = config.max_steps - standing.step if config.max_steps else self._epochs.steps
+        try:
+            groups = self._epochs.shuffled(config.seed, standing.step)
+            self._train_step.expect(islice(groups, min(ahead, self._epochs.steps)))
+            self._validation_step.expect(self._valid)
+            self._take_steps()
+        finally:
+            self._compilers.shutdown(cancel_futures=True)
+
+    def _take_steps(self) -> None:
+        config, standing, say = self._config, self._standing, self._console.print
         columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn())
         progress = Progress(*columns, console=self._console, transient=True, disable=not self._console.is_terminal)
         with deferred_interrupts() as interrupted, progress:
             bar = progress.add_task("compiling", total=config.max_steps or None, completed=standing.step)
-            for examples in batch_order(self._task.train, config, standing.step):
-                self._update(examples)
-                progress.update(bar, completed=standing.step, description=f"loss {standing.loss / standing.tokens:.2f}")
-                if standing.step % (config.validate_every or self._epoch_steps) == 0 or self._reason_to_stop():
+            for group in self._epochs.shuffled(config.seed, standing.step):
+                self._update(group)
+                if standing.tokens:
+                    shown = f"loss {standing.loss / standing.tokens:.2f}"
+                    progress.update(bar, completed=standing.step, description=shown)
+                if standing.step % (config.validate_every or self._epochs.steps) == 0 or self._reason_to_stop():
                     self._validate()
                 if reason := self._reason_to_stop():
                     say(f"Stopped: {reason}. The best validation perplexity was {standing.best_perplexity:.3f}.")
                     break
-                if interrupted:
-                    self._save(model=not has_model(self._run.model))
+                may_ask = jax.process_count() == 1 or standing.step % _STEPS_BETWEEN_ASKING == 0
+                if may_ask and hosts.anyone(bool(interrupted)):
+                    self._read_losses()
+                    self._save(model=standing.best_perplexity is None)
                     say(f"Saved at step {standing.step:,}. The same command resumes.")
+                    interrupted.append(signal.SIGINT)  # Another process may have had the signal.
                     break
 
     def _reason_to_stop(self) -> str | None:
@@ -99,33 +124,39 @@ class Trainer:
             return f"it reached step {self._standing.step:,} (--max-steps)"
         return None
 
-    def _update(self, examples: Sequence[Example]) -> None:
-        batch = make_batch(examples, self._rows)
-        self._state, totals = self._train_step(self._state, self._frozen, self._table, batch)
+    def _update(self, group: Group) -> None:
+        self._state, totals = self._train_step(self._state, self._frozen, self._table, group=group)
         self._standing.step += 1
-        self._standing.loss += self._finite(float(totals.loss))
-        self._standing.tokens += int(totals.tokens)
+        self._unread.append(totals)
+        self._read_losses(leave=1)
+
+    def _read_losses(self, leave: int = 0) -> None:
+        """Reading a loss waits for its step. One is left unread, so that the devices always have the next in hand."""
+        while len(self._unread) > leave:
+            loss, tokens = jax.device_get(self._unread.popleft())
+            self._standing.loss += self._finite(float(loss), self._standing.step - len(self._unread))
+            self._standing.tokens += int(tokens)
 
     def _perplexity(self) -> float:
         params = self._state.kept | self._frozen
-        batches = (make_batch(examples, self._rows) for examples in group(self._task.valid, self._config.batch_size))
-        loss, tokens = np.sum(jax.device_get([self._validation_step(params, batch) for batch in batches]), axis=0)
+        loss, tokens = np.sum([jax.device_get(self._validation_step(params, group=group)) for group in self._valid], 0)
         with np.errstate(over="ignore"):
-            return self._finite(float(np.exp(loss / tokens)))
+            return self._finite(float(np.exp(loss / tokens)), self._standing.step)
 
     def _validate(self) -> None:
+        self._read_losses()
         standing, perplexity = self._standing, self._perplexity()
         best = standing.best_perplexity is None or perplexity < standing.best_perplexity
         row = {
             "step": standing.step,
-            "epoch": round(standing.step / self._epoch_steps, 3),
+            "epoch": round(standing.step / self._epochs.steps, 3),
             "seconds": round(time.monotonic() - self._started, 1),
-            "learning_rate": float(learning_rate(self._config, self._state.step - 1)),
+            "learning_rate": float(learning_rate(self._config, standing.step - 1)),
             "train_loss": standing.loss / standing.tokens,
             "valid_perplexity": perplexity,
             "best": best,
         }
-        self._run.log(row)
+        hosts.on_first(lambda: self._run.log(row))
         self._console.print(
             f"step {standing.step:,}  epoch {row['epoch']:.2f}  loss {row['train_loss']:.3f}  "
             f"validation perplexity {perplexity:.3f}{' (best)' if best else ''}  {row['seconds']:.0f} s"
@@ -139,14 +170,13 @@ class Trainer:
     def _save(self, *, model: bool) -> None:
         """The model goes first: if the checkpoint is lost, its steps are run again and give the same model."""
         if model:
-            save_model(dataclasses.replace(self._task.start, params=self._state.kept | self._frozen), self._run.model)
+            trained = dataclasses.replace(self._task.start, params=self._state.kept | self._frozen)
+            hosts.on_first(lambda: save_model(trained, self._run.model))
         self._standing.seconds = time.monotonic() - self._started
         self._run.checkpoints.save(self._state, dataclasses.asdict(self._standing))
 
-    def _finite(self, value: float) -> float:
+    def _finite(self, value: float, step: int) -> float:
         if not math.isfinite(value):
             kept = f"; the best model so far is in {self._run.path}" if has_model(self._run.model) else ""
-            raise SoftgradeError(
-                f"the loss is {value} at step {self._standing.step}: try a lower --learning-rate{kept}"
-            )
+            raise SoftgradeError(f"the loss is {value} at step {step}: try a lower --learning-rate{kept}")
         return value

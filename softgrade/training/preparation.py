@@ -1,22 +1,28 @@
 """From a config and its pairs to what the loop needs: a model, ids and the weight table."""
 
 import dataclasses
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import chain
+from typing import Any, NamedTuple
 
 import jax
 
-from softgrade.config import Config, ModelConfig, flag, make_config
+from softgrade.config import Config, flag, make_config
 from softgrade.corpus.batches import Example
 from softgrade.corpus.pairs import Pair
 from softgrade.corpus.splits import Splits
 from softgrade.errors import SoftgradeError, warn
 from softgrade.lexical.counts import WordCounts, count_ids, graded_texts
 from softgrade.lexical.table import Table, weight_table
-from softgrade.models.bilstm import BiLSTM
+from softgrade.models.bilstm.model import BiLSTM
 from softgrade.models.folder import TrainedModel
 from softgrade.models.protocol import Model
+from softgrade.models.t5.model import T5
+from softgrade.models.t5.pretrained import Pretrained
 from softgrade.text.vocabulary import learn_vocabulary
+
+Sides = tuple[list[int], list[int]]  # A source's ids, and its target's.
 
 
 class Task(NamedTuple):
@@ -28,24 +34,35 @@ class Task(NamedTuple):
 
 def with_shape_of(config: Config, initial: TrainedModel) -> Config:
     """The config with the initial model's shape, unless it asks for another."""
-    shape, preset = dataclasses.asdict(initial.model.config), make_config(config.preset)
-    for field in dataclasses.fields(ModelConfig):
-        asked, fixed = getattr(config, field.name), shape[field.name]
-        if asked not in (fixed, getattr(preset, field.name)):
-            raise SoftgradeError(f"--init {config.init} fixes {flag(field.name)} at {fixed}, so it cannot be {asked}")
+    model = initial.model
+    if isinstance(model, T5) != (config.preset == "t5"):
+        kind, preset_name = ("T5", "t5") if isinstance(model, T5) else ("BiLSTM", "small")
+        raise SoftgradeError(f"--init {config.init} is a {kind}, so it needs --preset {preset_name}")
+    shape, preset = model.settings, make_config(config.preset)
+    for name, fixed in shape.items():
+        if (asked := getattr(config, name)) not in (fixed, getattr(preset, name)):
+            raise SoftgradeError(f"--init {config.init} fixes {flag(name)} at {fixed}, so it cannot be {asked}")
     return dataclasses.replace(config, **shape)
 
 
+def _new_model(config: Config, pairs: Sequence[Pair]) -> BiLSTM | T5:
+    if config.base:
+        shape: dict[str, Any] = {name: getattr(config, name) for name in ("lora_rank", "max_length", "grade_token")}
+        return T5(pretrained=Pretrained.named(config.base), **shape)
+    texts = (text for pair in pairs for text in (pair.source, pair.target))
+    return BiLSTM(config.model, learn_vocabulary(config.tokens, texts, config.vocabulary_size))
+
+
 def prepare(config: Config, splits: Splits, initial: TrainedModel | None) -> Task:
-    if initial:
-        model = initial.model
-    else:
-        texts = (text for pair in splits.train for text in (pair.source, pair.target))
-        model = BiLSTM(config.model, learn_vocabulary(config.tokens, texts, config.vocabulary_size))
-    train = _examples(model, splits.train, "training")
+    model = initial.model if initial else _new_model(config, splits.train)
+    condensed = sum(pair.condense for pair in splits.train)
+    if condensed and not model.can_condense:
+        warn(f"only T5 has a control for condense, so those {condensed:,} pairs train like the rest")
+    tokenized = _tokenized(model, splits.train)
+    train = _examples(model, splits.train, tokenized, "training")
     if not splits.valid:
         warn("there are too few sources to hold any out, so validation uses the training pairs")
-    valid = _examples(model, splits.valid, "validation") if splits.valid else train
+    valid = _examples(model, splits.valid, _tokenized(model, splits.valid), "validation") if splits.valid else train
     counted = graded_texts(splits.train, config.count_sides)
     start = TrainedModel(
         model=model,
@@ -56,23 +73,32 @@ def prepare(config: Config, splits: Splits, initial: TrainedModel | None) -> Tas
         loss=config.loss,
         beam=config.beam,
         length_normalization=config.length_normalization,
+        condenses=model.can_condense and bool(condensed or (initial and initial.condenses)),
     )
-    return Task(start, token_weights(model, counted, config.loss, config.min_count), train, valid)
+    # In the order of `counted`, which has the sources only if they count.
+    ids = chain((target for _, target in tokenized), (source for source, _ in tokenized))
+    graded_ids = zip(ids, (grade for _, grade in counted), strict=False)
+    return Task(start, token_weights(model, graded_ids, config.loss, config.min_count), train, valid)
 
 
-def token_weights(model: Model, counted: Sequence[tuple[str, int]], loss: str, min_count: int) -> Table:
+def token_weights(model: Model, graded_ids: Iterable[tuple[Sequence[int], int]], loss: str, min_count: int) -> Table:
     """f over the model's vocabulary. The end token is never counted, so it weighs 1."""
-    counts = count_ids(((model.tokenize(text), grade) for text, grade in counted), model.vocabulary_size)
+    counts = count_ids(graded_ids, model.vocabulary_size)
     # Unknown words are part of each grade's total, but are not one word that could suit a grade.
     return weight_table(counts, loss, min_count).at[model.unknown_id].set(1).at[0].set(0)
 
 
-def _examples(model: Model, pairs: Sequence[Pair], purpose: str) -> list[Example]:
-    examples = []
-    for pair in pairs:
-        source, target = model.tokenize(pair.source), model.tokenize(pair.target)
-        if max(len(source), len(target)) <= model.max_length:
-            examples.append(Example(model.source_ids(source, pair.grade), [*target, model.end_id], pair.grade))
+def _tokenized(model: Model, pairs: Sequence[Pair]) -> list[Sides]:
+    of_source = cache(model.tokenize)  # A source comes again for each of its grades.
+    return [(of_source(pair.source), model.tokenize(pair.target, pair.source)) for pair in pairs]
+
+
+def _examples(model: Model, pairs: Sequence[Pair], tokenized: Sequence[Sides], purpose: str) -> list[Example]:
+    examples = [
+        Example(model.source_ids(source, pair.grade, pair.condense), [*target, model.end_id], pair.grade)
+        for pair, (source, target) in zip(pairs, tokenized, strict=True)
+        if max(len(source), len(target)) <= model.max_length
+    ]
     too_long = f"longer than --max-length, {model.max_length} tokens"
     if not examples:
         raise SoftgradeError(f"every {purpose} pair is {too_long}")

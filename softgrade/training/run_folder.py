@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import json
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from softgrade.corpus.splits import Splits
 from softgrade.errors import SoftgradeError
 from softgrade.models.folder import IN_RUN_FOLDER
 from softgrade.text.files import read_lines, read_text, write_text
+from softgrade.training import hosts
 from softgrade.training.checkpoints import Checkpoints
 
 FORMAT_VERSION = 1
@@ -47,11 +48,19 @@ class RunFolder:
 def claim(config: Config, splits: Splits, weighting: str) -> Iterator[RunFolder]:
     """Opens a new folder, or one that the same run left."""
     path = config.run_folder
+    pairs = [[pair if pair.condense else pair[:-1] for pair in split] for split in (splits.train, splits.valid)]
     settings = dataclasses.asdict(config) | {
         "format_version": FORMAT_VERSION,
-        "data_sha256": hashlib.sha256(json.dumps([splits.train, splits.valid]).encode()).hexdigest(),
+        "data_sha256": hashlib.sha256(json.dumps(pairs).encode()).hexdigest(),
         "weighting": weighting,
     }
+    with ExitStack() as held:
+        hosts.on_first(lambda: held.enter_context(_owning(path, settings)))
+        yield RunFolder(path, held.enter_context(closing(Checkpoints(path / "checkpoints"))))
+
+
+@contextmanager
+def _owning(path: Path, settings: dict[str, Any]) -> Iterator[None]:
     if path.exists() and not (path / _CONFIG).exists() and (path.is_file() or any(path.glob("[!.]*"))):
         raise SoftgradeError(f"{path} exists and is not a run folder: choose another --out")
     path.mkdir(parents=True, exist_ok=True)
@@ -63,8 +72,7 @@ def claim(config: Config, splits: Splits, weighting: str) -> Iterator[RunFolder]
         if (path / _CONFIG).exists():
             _check_same_run(path, settings)
         write_text(path / _CONFIG, json.dumps(settings, indent=1) + "\n")
-        with closing(Checkpoints(path / "checkpoints")) as checkpoints:
-            yield RunFolder(path, checkpoints)
+        yield
 
 
 def _check_same_run(path: Path, settings: dict[str, Any]) -> None:

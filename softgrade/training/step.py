@@ -11,6 +11,7 @@ from softgrade.config import Config
 from softgrade.corpus.batches import Batch
 from softgrade.lexical.loss import Weighting, weighted_sum
 from softgrade.lexical.table import Table
+from softgrade.models.precision import in_precision
 from softgrade.models.protocol import Dropout, Model, Params
 
 
@@ -31,7 +32,7 @@ class Totals(NamedTuple):
     tokens: Array
 
 
-def learning_rate(config: Config, step: Array) -> Array:
+def learning_rate(config: Config, step: Array | int) -> Array:
     """It doesn't depend on `max_steps`, so a run that is extended equals one that was long from the start."""
     rate = config.learning_rate * jnp.minimum((step + 1) / max(config.warmup_steps, 1), 1)
     return rate * jnp.maximum(1 - step / config.decay_steps, 0.05) if config.decay_steps else rate
@@ -72,14 +73,14 @@ def train_step(
     keys = jax.vmap(jax.random.fold_in, (None, 0))(key, first_row + jnp.arange(rows))
     dropout = Dropout(keys, config.dropout, config.embedding_dropout)
     weights = weighting(table, batch)
+    # Devices hold different numbers of tokens, so each divides by the total, and their shares are summed.
+    tokens = _over_devices(batch.target_mask.sum(), axis_name)
 
-    def summed_loss(params: Params) -> Array:
-        return weighted_sum(model.log_probs(params | frozen, batch, dropout), weights, batch.target_mask)
+    def share_of_loss(params: Params) -> Array:
+        log_probs = model.log_probs(in_precision(params | frozen, config.precision), batch, dropout)
+        return weighted_sum(log_probs, weights, batch.target_mask) / tokens
 
-    # Sum first and divide last: devices hold different numbers of tokens.
-    loss, gradients = jax.value_and_grad(summed_loss)(state.params)
-    loss, gradients, tokens = _over_devices((loss, gradients, batch.target_mask.sum()), axis_name)
-    gradients = jax.tree.map(lambda gradient: gradient / tokens, gradients)
+    loss, gradients = _over_devices(jax.value_and_grad(share_of_loss)(state.params), axis_name)
     updates, optimizer = _optimizer(config).update(gradients, state.optimizer)
     params = optax.apply_updates(state.params, updates)
     average = None
@@ -87,11 +88,13 @@ def train_step(
         # A short memory at first, so that the starting weights fade quickly.
         decay = jnp.minimum(config.average_decay, state.step / (state.step + 10))
         average = optax.incremental_update(params, state.average, 1 - decay)
-    return TrainState(state.step + 1, params, average, optimizer), Totals(loss, tokens)
+    return TrainState(state.step + 1, params, average, optimizer), Totals(loss * tokens, tokens)
 
 
-def validation_step(params: Params, batch: Batch, *, model: Model, axis_name: str | None = None) -> Totals:
+def validation_step(
+    params: Params, batch: Batch, *, model: Model, precision: str, axis_name: str | None = None
+) -> Totals:
     """The unweighted loss, so that systems with different weights compare."""
-    log_probs = model.log_probs(params, batch)
+    log_probs = model.log_probs(in_precision(params, precision), batch)
     loss = weighted_sum(log_probs, jnp.ones_like(log_probs), batch.target_mask)
     return _over_devices(Totals(loss, batch.target_mask.sum()), axis_name)

@@ -4,14 +4,15 @@ import hashlib
 import random
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from softgrade.leveling.records import Rewrite
 from softgrade.text.files import read_lines
 
-GRADES_READ = (2, 5, 8)
-_AT_EACH_GRADE = 20
+_GRADES_READ = (2, 5, 8)
+_AT_EACH_GRADE = 30
 LABELS = Path(__file__).with_name("model_labels.tsv")
 
 
@@ -22,12 +23,10 @@ class Tally(NamedTuple):
     unlabelled: int
 
 
-def sample(records: Sequence[Rewrite]) -> list[Rewrite]:
-    """Different sentences at each grade. Which ones depends only on how many there are."""
-    by_place = {(record.index, record.grade): record for record in records}
-    indices = sorted({record.index for record in records})
-    drawn = random.Random(0).sample(indices, _AT_EACH_GRADE * len(GRADES_READ))
-    return [by_place[index, GRADES_READ[n // _AT_EACH_GRADE]] for n, index in enumerate(drawn)]
+def sample(sentences: Sequence[str]) -> dict[int, list[str]]:
+    """Different sentences at each grade."""
+    drawn = iter(random.Random(0).sample(sentences, _AT_EACH_GRADE * len(_GRADES_READ)))
+    return {grade: list(islice(drawn, _AT_EACH_GRADE)) for grade in _GRADES_READ}
 
 
 def fingerprint(record: Rewrite) -> str:

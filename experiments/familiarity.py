@@ -1,8 +1,9 @@
 """Which words a corpus has seen enough of, and which words of one text another lacks."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from softgrade.corpus.pairs import Pair
 from softgrade.text.words import words
 
 
@@ -20,3 +21,13 @@ def seen_in(sentences: Iterable[str], least: int) -> set[str]:
     """The lowercased words that occur in at least `least` distinct sentences."""
     counts = Counter(word for sentence in set(sentences) for word in set(words(sentence.lower())))
     return {word for word, count in counts.items() if count >= least}
+
+
+def _content(found: Sequence[str]) -> int:
+    return sum(len(word) > 3 for word in found)
+
+
+def keeps_its_facts(pair: Pair) -> bool:
+    """Most Wikipedia pairs drop or add a fact. Those that don't lose about as many content words as they gain."""
+    lost, new = _content(unmatched(pair.source, pair.target)), _content(unmatched(pair.target, pair.source))
+    return len(pair.target.split()) >= 0.85 * len(pair.source.split()) and abs(lost - new) <= 1 and lost <= 3

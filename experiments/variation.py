@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from itertools import pairwise
 
-from experiments.bilstm.familiarity import stem
+from experiments.familiarity import stem
 from softgrade.corpus.pairs import Pair
 from softgrade.text.words import TOKEN, words
 
@@ -43,8 +43,7 @@ class WordSwapper:
                 choices = self._choices.get(_slot(before, word))
                 if choices and rng.random() < rate:
                     swaps[word] = rng.choice(choices)
-        source, target = (TOKEN.sub(lambda m: swaps.get(m[0], m[0]), text) for text in (pair.source, pair.target))
-        return pair._replace(source=source, target=target)
+        return _swapped(pair, swaps)
 
 
 def curl_quotes(pair: Pair) -> Pair:
@@ -55,3 +54,31 @@ def curl_quotes(pair: Pair) -> Pair:
         return text.replace('"', "”").replace("'", "’")
 
     return pair._replace(source=curled(pair.source), target=curled(pair.target))
+
+
+def straighten_quotes(pair: Pair) -> Pair:
+    straight = str.maketrans("“”‘’", "\"\"''")
+    return pair._replace(source=pair.source.translate(straight), target=pair.target.translate(straight))
+
+
+def cut_from_quotation(pair: Pair, rng: random.Random) -> Pair:
+    """The first or last sentence of a longer quotation has only one of its marks."""
+    if re.search('["“”]', pair.source + pair.target):
+        return pair
+    form = rng.choice(("“{}", "{}”", "“{}", "{}”", '"{}', '{}"'))
+    return pair._replace(source=form.format(pair.source), target=form.format(pair.target))
+
+
+def make_unspellable(pair: Pair, rng: random.Random) -> Pair:
+    """Turns some words that both sides share into ones that T5 has no tokens for, or puts such a word beside them."""
+    source, target = words(pair.source), words(pair.target)
+    shared = [word for word in dict.fromkeys(source) if len(word) > 3 and word.isalpha() and word in target]
+    shared.sort(key=lambda word: rng.random() - 0.5 * (word[0].isupper() and word != source[0]) - 0.05 * len(word))
+    forms = ("{0}ł", "{0}ł", "{0}ł", "{0}ł", "{0} ({0}水)", "{0} {0}水")
+    swaps = {word: rng.choice(forms).format(word) for word in shared[: rng.choice((1, 1, 1, 2, 2, 3, 4, 8))]}
+    return _swapped(pair, swaps)
+
+
+def _swapped(pair: Pair, swaps: dict[str, str]) -> Pair:
+    source, target = (TOKEN.sub(lambda m: swaps.get(m[0], m[0]), text) for text in (pair.source, pair.target))
+    return pair._replace(source=source, target=target)

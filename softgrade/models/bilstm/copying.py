@@ -6,8 +6,9 @@ repeats clauses. These cues let it learn "go on from the token just copied" once
 
 from typing import NamedTuple
 
+import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float
+from jaxtyping import Array, Bool, Float, Int
 
 CUES = 6
 
@@ -53,3 +54,16 @@ def look(trail: Trail, attention: Float[Array, "... source"]) -> Trail:
 def mix(gate: Array, generated: Array, copied: Array) -> Array:
     """log(σ(gate) · exp(generated) + (1 − σ(gate)) · copied), as in See, Liu and Manning (2017)."""
     return jnp.logaddexp(generated + gate, jnp.log(copied + 1e-20)) - jnp.logaddexp(gate, 0)
+
+
+def mix_into(
+    gate: Float[Array, "batch beam 1"],
+    generated: Float[Array, "batch beam vocabulary"],
+    source: Int[Array, "batch source"],
+    attention: Float[Array, "batch beam source"],
+) -> Float[Array, "batch beam vocabulary"]:
+    """`mix` for the whole vocabulary. Only the source's tokens can be copied, so only they need its logarithms."""
+    copied = jnp.einsum("bks,bst->bkt", attention, source[:, :, None] == source[:, None], precision="highest")
+    mixed = mix(gate, jnp.take_along_axis(generated, source[:, None], axis=-1), copied)
+    put = jax.vmap(lambda others, ids, values: others.at[:, ids].set(values))
+    return put(generated + jax.nn.log_sigmoid(gate), source, mixed)

@@ -1,0 +1,1 @@
+"""The bundled T5 adapter's data and recipe."""

@@ -1,0 +1,54 @@
+"""Train the bundled T5 adapter, or a variant. Run it again to resume; `--install` puts the result into the package."""
+
+import random
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import softgrade
+from experiments.t5.mixes import MIXES, mix
+from softgrade.command_line import Parser, positive, run
+from softgrade.corpus.pair_files import write_pairs
+from softgrade.corpus.splits import load_splits
+from softgrade.corpus.starter import starter_pairs
+
+SETTINGS: dict[str, Any] = {"batch_size": 64, "learning_rate": 1.5e-3, "warmup_steps": 100, "precision": "bfloat16"}
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = Parser("python -m experiments.t5.recipe", __doc__)
+    parser.add_argument("--open", default="data/open", metavar="DIR", help="what python -m data_prep wrote")
+    parser.add_argument("--out", type=Path, default=Path("runs/t5"), metavar="DIR", help="default: %(default)s")
+    parser.add_argument("--mix", choices=MIXES, default="ladders", help="default: %(default)s")
+    parser.add_argument("--size", choices=("small", "base"), default="base", help="default: %(default)s")
+    parser.add_argument("--loss", choices=("ce", "ppmi"), default="ppmi", help="default: %(default)s")
+    parser.add_argument("--steps", type=positive, default=3000, help="default: %(default)s")
+    parser.add_argument("--install", action="store_true", help="replace the bundled adapter, in float16")
+    arguments = parser.parse_args(argv)
+    from softgrade.models.folder import BUNDLED, load_model, save_model
+
+    data = arguments.out / f"{arguments.mix}-mix"
+    if not (data / "valid.jsonl").exists():
+        data.mkdir(parents=True, exist_ok=True)
+        write_pairs(data / "train.jsonl", mix(arguments.mix, load_splits(arguments.open).train, random.Random(0)))
+        write_pairs(data / "valid.jsonl", starter_pairs("valid"))
+    config = softgrade.make_config(
+        "t5",
+        base=f"google/flan-t5-{arguments.size}",
+        loss=arguments.loss,
+        data=data,
+        out=arguments.out / f"{arguments.size}-{arguments.mix}-{arguments.loss}",
+        max_steps=arguments.steps,
+        decay_steps=arguments.steps,
+        validate_every=500,
+        **SETTINGS,
+    )
+    softgrade.fit(config)
+    if arguments.install:
+        save_model(load_model(config.run_folder), BUNDLED["t5"], np.float16)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,1 @@
+"""The paper's model: Marian's `s2s`."""

@@ -1,0 +1,1 @@
+"""Flan-T5, with LoRA."""
