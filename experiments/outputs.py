@@ -34,7 +34,9 @@ class Outputs:
         if path and path.exists():
             rows = map(json.loads, read_lines(path))
             return [Rewrite(**row | {"warnings": tuple(Notice(**why) for why in row["warnings"])}) for row in rows]
-        records = Simplifier(self._trained).rewrite(sources, grades, raw=style != "checked", condense=style == "condensed")
+        records = Simplifier(self._trained).rewrite(
+            sources, grades, raw=style != "checked", condense=style == "condensed"
+        )
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)
             write_text(path, as_jsonl(records))

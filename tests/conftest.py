@@ -14,6 +14,7 @@ import softgrade
 from softgrade.__main__ import main
 from softgrade.command_line import run
 from softgrade.corpus.pair_files import write_pairs
+from tests.toy_t5 import write_toy_t5
 from tests.toys import TINY, graded_pairs
 
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
@@ -63,6 +64,36 @@ def toy_run(toy_data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "toy"
     softgrade.fit(softgrade.make_config(**TINY, data=toy_data, out=folder, max_steps=300))
     return folder
+
+
+@pytest.fixture
+def fit(toy_data, tmp_path):
+    def train(name, weighting=None, **settings):
+        config = softgrade.make_config(**{**TINY, "data": toy_data, "out": tmp_path / name, **settings})
+        softgrade.fit(config, weighting)
+        return tmp_path / name
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def toy_t5(tmp_path_factory):
+    return write_toy_t5(tmp_path_factory.mktemp("pretrained"))
+
+
+@pytest.fixture(scope="session")
+def hub_model():
+    """Gives a model of the hub, if it is already downloaded."""
+    from huggingface_hub import try_to_load_from_cache
+
+    from softgrade.models.t5.pretrained import PINNED, Pretrained
+
+    def cached(name):
+        if not try_to_load_from_cache(name, "model.safetensors", revision=PINNED[name]):
+            pytest.skip(f"needs {name}: python -m tests.fetch_models")
+        return Pretrained.named(name)
+
+    return cached
 
 
 @pytest.fixture(scope="session")

@@ -45,7 +45,7 @@ def test_the_best_candidate_that_passes_is_chosen():
     wrong, right = Candidate("It cost 6 dollars.", -0.1, True), Candidate("It was 5 dollars.", -0.2, True)
     assert [option.text for option in choose(source, [wrong, right], already_easy=False)] == [right.text, wrong.text]
     kept = choose(source, [wrong], already_easy=False)[0]
-    assert (kept.text, kept.notices[0].message) == (source, "kept as written: the rewrite loses 5")
+    assert (kept.text, kept.notices[0].message) == (source, "kept as written: the rewrite turns 5 into 6")
     assert choose(source, [right], already_easy=True)[0] == (source, None, ())
 
 

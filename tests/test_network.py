@@ -38,7 +38,7 @@ def test_padding_and_neighbours_change_nothing(shape):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_steps_equal_teacher_forcing_and_sum_to_one(shape):
     model, params = randomised(shape)
-    memory, state = jax.jit(model.encode)(params, pad([SOURCE], 1, 6))
+    memory, state = jax.jit(model.encode, static_argnums=(2, 3))(params, pad([SOURCE], 1, 6), 1, 4)
     step, stepped = jax.jit(model.step), []
     for previous, token in zip([0, *TARGET], TARGET, strict=False):
         log_probs, state = step(params, memory, state, jnp.array([[previous]]))

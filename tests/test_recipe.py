@@ -1,4 +1,4 @@
-"""The training pairs of the bundled model, and the tally of its reading."""
+"""The training pairs of the bundled models, and the tally of its reading."""
 
 import random
 
@@ -32,9 +32,9 @@ def test_a_label_counts_only_for_the_text_that_was_read():
         fields = {"paragraph": 0, "rank": 1, "score": None, "fkgl": None, "warnings": ()}
         return Rewrite(index=index, grade=grade, source=f"s{index}", output=output, **fields)
 
-    drawn = sample([record(index, grade, "o") for index in range(100) for grade in range(2, 9)])
-    assert [one.grade for one in drawn] == [2] * 20 + [5] * 20 + [8] * 20
-    assert len({one.index for one in drawn}) == 60
+    drawn = sample([f"s{index}" for index in range(100)])
+    assert {grade: len(sentences) for grade, sentences in drawn.items()} == {2: 30, 5: 30, 8: 30}
+    assert len(set().union(*drawn.values())) == 90
     labels = {fingerprint(record(0, 2, "good")): "intact", fingerprint(record(1, 2, "bad")): "grammar"}
     outputs = [record(0, 2, "good"), record(1, 2, "bad"), record(2, 2, "s2"), record(0, 2, "other")]
     assert tally(outputs, labels) == (4, 2, 1, 1)

@@ -1,45 +1,21 @@
 import json
-import os
 import shlex
 import shutil
 import signal
-import subprocess
-import sys
-from collections import Counter
-from itertools import islice
 from pathlib import Path
 
 import filelock
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from safetensors.numpy import load_file
 
 import softgrade
-from softgrade.corpus.batches import Example, make_batch
+from softgrade.corpus.batches import Example, Widths, make_batch
 from softgrade.corpus.splits import load_splits
 from softgrade.models.folder import load_model
-from softgrade.training.loop import Trainer, batch_order
+from softgrade.training.loop import Trainer
 from softgrade.training.preparation import prepare
-from tests.toys import SIZE_WORDS, TINY, flags, graded_pairs
-
-
-@pytest.fixture
-def fit(toy_data, tmp_path):
-    def train(name, weighting=None, **settings):
-        config = softgrade.make_config(**{**TINY, "data": toy_data, "out": tmp_path / name, **settings})
-        softgrade.fit(config, weighting)
-        return tmp_path / name
-
-    return train
-
-
-def weights(run):
-    return load_file(run / "model" / "weights.safetensors")
-
-
-def metrics(run):
-    return [json.loads(line) for line in (run / "metrics.jsonl").read_text().splitlines()]
+from tests.toys import SIZE_WORDS, TINY, flags, graded_pairs, metrics, weights
 
 
 def test_a_tiny_model_learns_to_choose_a_word_by_grade(toy_run):
@@ -55,7 +31,7 @@ def test_the_logged_perplexity_is_the_saved_models_unweighted_one(toy_run):
         Example(model.source_ids(model.tokenize(p.source), p.grade), [*model.tokenize(p.target), model.end_id], p.grade)
         for p in pairs
     ]
-    batch = make_batch(examples, len(pairs))
+    batch = make_batch(examples, len(pairs), Widths(9, 9))
     perplexity = np.exp(-np.asarray(model.log_probs(trained.params, batch))[batch.target_mask].mean())
     assert min(row["valid_perplexity"] for row in metrics(toy_run)) == pytest.approx(perplexity, rel=1e-5)
 
@@ -71,8 +47,8 @@ def test_resuming_gives_the_weights_of_an_unbroken_run(fit):
 def test_ctrl_c_saves_and_the_run_goes_on_from_there(fit, monkeypatch, tmp_path):
     update = Trainer._update
 
-    def interrupted(trainer, examples):
-        update(trainer, examples)
+    def interrupted(trainer, group):
+        update(trainer, group)
         if trainer._standing.step == 4:
             signal.raise_signal(signal.SIGINT)
 
@@ -86,18 +62,6 @@ def test_ctrl_c_saves_and_the_run_goes_on_from_there(fit, monkeypatch, tmp_path)
     assert metrics(stopped)[0]["train_loss"] == metrics(unbroken)[0]["train_loss"]
 
 
-def test_four_devices_train_as_one_does_and_one_resumes_their_run(fit, toy_data, tmp_path):
-    # Ten rows don't divide by four, and the last device gets fewer tokens.
-    command = [sys.executable, "-m", "softgrade.train", *flags(TINY | {"data": toy_data, "out": tmp_path / "four"})]
-    environment = os.environ | {"JAX_NUM_CPU_DEVICES": "4", "JAX_PLATFORMS": "cpu"}
-    root = Path(__file__).parents[1]
-    result = subprocess.run([*command, "--max-steps", "5"], env=environment, cwd=root, capture_output=True, text=True)
-    assert "4 × cpu" in result.stderr, result.stderr
-    four, one = weights(fit("four", max_steps=9)), weights(fit("one", max_steps=9))
-    for name in one:
-        np.testing.assert_allclose(four[name], one[name], atol=2e-4, err_msg=name)
-
-
 def test_the_loss_and_the_weighting_reach_the_step(fit):
     def first_loss(name, **settings):
         return metrics(fit(name, max_steps=1, **settings))[0]["train_loss"]
@@ -107,6 +71,12 @@ def test_the_loss_and_the_weighting_reach_the_step(fit):
     assert first_loss("own", weighting=lambda table, batch: jnp.full(batch.target.shape, 3.0)) == pytest.approx(
         3 * plain
     )
+
+
+def test_bfloat16_learns_nearly_the_same_and_stores_float32(fit):
+    exact, quick = (fit(precision, max_steps=9, precision=precision) for precision in ("float32", "bfloat16"))
+    assert 0 < abs(metrics(quick)[0]["train_loss"] / metrics(exact)[0]["train_loss"] - 1) < 0.01
+    assert {array.dtype.name for array in weights(quick).values()} == {"float32"}
 
 
 def test_early_stopping_keeps_the_best_model(fit, monkeypatch):
@@ -121,15 +91,6 @@ def test_early_stopping_keeps_the_best_model(fit, monkeypatch):
 def test_a_loss_that_is_not_finite_stops_the_run(fit):
     with pytest.raises(softgrade.SoftgradeError, match="nan at step 1"):
         fit("nan", weighting=lambda table, batch: jnp.full(batch.target.shape, jnp.nan), max_steps=5)
-
-
-def test_an_epoch_has_every_pair_once_and_the_next_is_reshuffled():
-    examples = [Example([n] * (n % 40 + 1), [1], 2) for n in range(1, 201)]
-    batches = list(islice(batch_order(examples, softgrade.make_config(batch_size=40), 0), 10))
-    for epoch in (batches[:5], batches[5:]):
-        assert Counter(example.source[0] for batch in epoch for example in batch) == Counter(range(1, 201))
-    assert batches[:5] != batches[5:]
-    assert {make_batch(batch, 40).source.shape[1] for batch in batches} == {16, 24, 32, 40}
 
 
 def test_pairs_that_are_too_long_are_counted_aloud(toy_data):

@@ -1,6 +1,9 @@
 """A corpus and a network small enough to train in seconds."""
 
+import json
 from itertools import product
+
+from safetensors.numpy import load_file
 
 from softgrade.corpus.pairs import Pair
 
@@ -20,6 +23,14 @@ SIZE_WORDS = {2: "big", 5: "huge", 8: "enormous"}
 
 def flags(settings):
     return [str(part) for name, value in settings.items() for part in ("--" + name.replace("_", "-"), value)]
+
+
+def weights(run):
+    return load_file(run / "model" / "weights.safetensors")
+
+
+def metrics(run):
+    return [json.loads(line) for line in (run / "metrics.jsonl").read_text().splitlines()]
 
 
 def graded_pairs():

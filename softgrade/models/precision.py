@@ -8,6 +8,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float
 
 _MATRICES = ("kernel", "recurrent")
+_FEW_ROWS = 128
 
 
 def in_precision(params: Any, precision: str) -> Any:
@@ -23,15 +24,26 @@ def matmul(x: Float[Array, "... inputs"], matrix: Array, axis: int = 0) -> Float
 
 
 def _product(rows: Array, matrix: Array, axis: int) -> Array:
+    if axis == 1 and len(rows) <= _FEW_ROWS:
+        # XLA's CPU kernels repack their right operand at every call, so the smaller one goes there.
+        return _apart(_dot(matrix, rows, 1)).T
+    return _dot(rows, matrix, axis)
+
+
+def _dot(rows: Array, matrix: Array, axis: int) -> Array:
     # Left to themselves, GPUs and TPUs round float32 operands.
     precision = "default" if matrix.dtype == jnp.bfloat16 else "highest"
     dimensions = (((1,), (axis,)), ((), ()))
     return jax.lax.dot_general(rows, matrix, dimensions, precision=precision, preferred_element_type=jnp.float32)
 
 
-def _transposed(matrix: Array) -> Array:
-    """XLA's quick CPU kernels take no transposed left operand, so there the transpose is kept apart."""
-    return jax.lax.platform_dependent(matrix.T, cpu=jax.lax.optimization_barrier, default=lambda same: same)
+def _apart(array: Array) -> Array:
+    """On a CPU, keeps XLA from folding a transpose into a product, which would then miss the quick kernels."""
+    return jax.lax.platform_dependent(array, cpu=jax.lax.optimization_barrier, default=lambda same: same)
+
+
+def transposed(matrix: Array) -> Array:
+    return _apart(matrix.T)
 
 
 # JAX's own derivative would multiply by the float32 cotangent as it is, and would transpose a left operand.
@@ -48,8 +60,12 @@ def _forward(rows: Array, matrix: Array, axis: int) -> tuple[Array, tuple[Array,
 def _backward(axis: int, saved: tuple[Array, Array], cotangent: Array) -> tuple[Array, Array]:
     rows, matrix = saved
     cotangent = cotangent.astype(matrix.dtype)
-    of_matrix = _product(_transposed(rows), cotangent, 0).astype(matrix.dtype)
-    return _product(cotangent, matrix, 1 - axis), of_matrix.T if axis else of_matrix
+    left, right = (cotangent, rows) if axis else (rows, cotangent)
+    if left.size > 2 * right.size:  # Then it is cheaper to transpose the other operand and the result.
+        of_matrix = _dot(transposed(right), left, 0).T
+    else:
+        of_matrix = _dot(transposed(left), right, 0)
+    return _product(cotangent, matrix, 1 - axis), of_matrix.astype(matrix.dtype)
 
 
 _matmul.defvjp(_forward, _backward)

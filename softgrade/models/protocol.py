@@ -42,6 +42,8 @@ class Dropout:
 class Model(Protocol):
     """A network and its tokeniser, without weights. Hashable, so that `jit` can take it as static. Id 0 pads."""
 
+    def __hash__(self) -> int: ...
+
     @property
     def vocabulary_size(self) -> int: ...
 

@@ -9,6 +9,7 @@ from jaxtyping import Array, Bool, Float, Int
 
 from softgrade.models.protocol import Shared
 from softgrade.search.processors import Prefix, Processor, Scores
+from softgrade.search.top_k import top_k
 
 Step = Callable[[Any, Int[Array, "batch beam"]], tuple[Scores, Any]]
 
@@ -66,14 +67,13 @@ def beam_search(
     def normalized(log_probs: Array, length: Array) -> Array:
         return log_probs / length.astype(log_probs.dtype) ** length_normalization
 
-    def advance(search: _Search, time: Array) -> _Search:
+    def advance(time: Array, search: _Search) -> _Search:
         scores, state = step(search.state, jnp.where(time > 0, search.tokens[..., time - 1], 0))
         for processor in processors:
             scores = processor(scores, Prefix(search.tokens, time))
         totals = search.log_probs[..., None] + scores
         going_on = totals.at[..., end_id].set(-jnp.inf).reshape(rows, -1)
-        # Without the barrier, XLA merges later slices into top_k and, on a CPU, sorts the whole vocabulary.
-        log_probs, flat = jax.lax.optimization_barrier(jax.lax.top_k(going_on, beam))
+        log_probs, flat = top_k(going_on, beam)
         parents, words = jnp.divmod(flat, scores.shape[-1])
         tokens = _take(search.tokens, parents).at[..., time].set(words)
         lowest = jnp.minimum(_take(search.lowest, parents), _take(scores.reshape(rows, -1), flat))
@@ -98,7 +98,8 @@ def beam_search(
         )
 
     def advance_unless_done(search: _Search, time: Array) -> tuple[_Search, None]:
-        return jax.lax.cond(search.done.all(), lambda search, _: search, advance, search, time), None
+        # A loop of one turn or none updates the state in place. A `cond` would copy it.
+        return jax.lax.fori_loop(time, time + ~search.done.all(), advance, search), None
 
     empty = jnp.full((rows, nbest), -jnp.inf)
     start = _Search(

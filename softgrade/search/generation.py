@@ -76,7 +76,8 @@ def _jitted_search(model: Model, settings: SearchSettings) -> Any:
 def _most_rows(beam: int) -> int:
     """On one device. An accelerator states its memory, and is idle unless the batch is large."""
     memory = jax.local_devices()[0].memory_stats()
-    return max((memory["bytes_limit"] // _BYTES_FOR_A_BEAM if memory else _BEAMS_ON_A_CPU) // beam, 1)
+    beams = memory["bytes_limit"] // _BYTES_FOR_A_BEAM if memory else _BEAMS_ON_A_CPU
+    return 2 ** (max(beams // beam, 1).bit_length() - 1)
 
 
 def generate(

@@ -71,8 +71,8 @@ class Trainer:
         step = partial(train_step, model=model, config=config, weighting=weighting, axis_name=AXIS)
         arguments = (self._state, self._frozen, self._table)
         self._train_step = compiled(devices.jit(step, whole=3, sums=True, donate_first=True), arguments)
-        step = partial(validation_step, model=model, precision=config.precision, axis_name=AXIS)
-        self._validation_step = compiled(devices.jit(step, whole=1, sums=True), (self._state.kept | self._frozen,))
+        score = partial(validation_step, model=model, precision=config.precision, axis_name=AXIS)
+        self._validation_step = compiled(devices.jit(score, whole=1, sums=True), (self._state.kept | self._frozen,))
         self._started = time.monotonic() - self._standing.seconds
 
     def train(self) -> None:
@@ -99,6 +99,10 @@ class Trainer:
         progress = Progress(*columns, console=self._console, transient=True, disable=not self._console.is_terminal)
         with deferred_interrupts() as interrupted, progress:
             bar = progress.add_task("compiling", total=config.max_steps or None, completed=standing.step)
+            if jax.default_backend() == "cpu":
+                # The compiler needs the same cores, and would break up the memory that the steps reuse.
+                self._train_step.wait()
+                self._validation_step.wait()
             for group in self._epochs.shuffled(config.seed, standing.step):
                 self._update(group)
                 if standing.tokens:

@@ -104,7 +104,7 @@ class Network(nn.Module):
             affine["cues"] = self.cue_weights
         matrices = {f"recurrent_{number}": cell.recurrent for number, cell in enumerate(self.decoder)}
         matrices |= {name: layer.kernel for name, layer in (affine | {"query": self.attention_query}).items()}
-        return matrices | {"values": memory.values}, {name: layer.bias for name, layer in affine.items()}
+        return matrices | {"values": memory.values}, {name: jnp.asarray(layer.bias) for name, layer in affine.items()}
 
     def _output(self, embedded: Array, glance: Glance) -> tuple[Array, Array | None]:
         """The vocabulary's logits, and the copy gate's."""

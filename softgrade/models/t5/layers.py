@@ -12,7 +12,7 @@ from softgrade.models.protocol import Dropout
 from softgrade.models.t5.attention import Heads, KeysAndValues, View, attend, attend_to_cache
 
 LORA = "lora"  # The adapter's variable collection.
-_LORA_SCALE = 2  # α / rank.
+LORA_SCALE = 2  # α / rank.
 
 Hidden = Float[Array, "batch position width"]
 
@@ -57,9 +57,9 @@ class Projection(nn.Module):
         def spread() -> Array:
             return jax.random.uniform(self.make_rng(), (inputs, self.rank), minval=-1) / inputs**0.5
 
-        down = self.variable(LORA, "down", spread).value.astype(kernel.dtype)
-        up = self.variable(LORA, "up", jnp.zeros, (self.rank, self.outputs)).value.astype(kernel.dtype)
-        return matmul(x, kernel, axis=1) + matmul(_LORA_SCALE * matmul(x, down), up)
+        down = self.variable(LORA, "down", spread).value
+        up = self.variable(LORA, "up", jnp.zeros, (self.rank, self.outputs)).value
+        return matmul(x, kernel, axis=1) + matmul(LORA_SCALE * matmul(x, down), up)
 
 
 class Attention(nn.Module):

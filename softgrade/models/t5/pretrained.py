@@ -17,7 +17,7 @@ from softgrade.errors import SoftgradeError
 from softgrade.models.protocol import Params
 from softgrade.models.t5.layers import Shape
 
-_PINNED = {
+PINNED = {
     "google/flan-t5-small": "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
     "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
 }
@@ -39,7 +39,7 @@ class Pretrained:
             raise SoftgradeError(f"--base {name} is neither a folder nor a model's name, such as google/flan-t5-small")
         name, _, revision = name.partition("@")
         # The cache keeps each commit's files in a folder of that name.
-        return cls(name, cls(name, revision or _PINNED.get(name, "main")).file("config.json").parent.name)
+        return cls(name, cls(name, revision or PINNED.get(name, "main")).file("config.json").parent.name)
 
     def file(self, name: str) -> Path:
         if path := self._find(name):
@@ -87,7 +87,7 @@ class Pretrained:
         )
 
     def weights(self) -> Params:
-        names = dict(_names(self.shape()))
+        names = dict(checkpoint_names(self.shape()))
         arrays = {}
         for path in self._weight_files():
             with safe_open(path, "numpy") as file:
@@ -106,7 +106,7 @@ class Pretrained:
         raise SoftgradeError(f"{self.name} has no {_WEIGHTS}")
 
 
-def _names(shape: Shape) -> Iterator[tuple[str, str]]:
+def checkpoint_names(shape: Shape) -> Iterator[tuple[str, str]]:
     """Each array's name in the checkpoint, and here."""
     yield "shared.weight", "embedding"
     yield "lm_head.weight", "output/kernel"

@@ -1,0 +1,109 @@
+"""Time softgrade beside its peers, on whichever device JAX and PyTorch find. Run it on a quiet machine."""
+
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from importlib.util import find_spec
+from statistics import median
+
+from experiments.speed import waits
+from experiments.speed.trials import Readings, Trial, in_turns, spread
+from experiments.speed.workload import SIZES, training_operations
+from softgrade.command_line import Parser, positive, print_table, run
+from softgrade.errors import warn
+
+_STEPS = {"paper": 2, "small": 20}  # In each round on a CPU.
+_PEERS = {"marian": "pymarian", "pytorch": "torch"}
+
+
+def _compare(title: str, trials: Mapping[str, Trial], rounds: int, digits: int = 0) -> dict[str, Readings]:
+    """The first system is the one that the others are set against."""
+    missing = [
+        name for name, (function, *_) in trials.items() if not find_spec(_PEERS.get(function.split(".")[0], "jax"))
+    ]
+    if missing:
+        warn(f'{", ".join(missing)} left out: pip install ".[benchmark]"')
+    found = in_turns({name: trial for name, trial in trials.items() if name not in missing}, rounds)
+    ours = median(next(iter(found.values()))["rate"])
+    rows = [
+        [
+            name,
+            spread(readings["rate"], digits),
+            f"{ours / median(readings['rate']):.2f}",
+            f"{readings['compile'][0]:.0f}" if "compile" in readings else "",
+            f"{max(readings['memory']):.1f}",
+            f"{median(readings['length']):.1f}" if "length" in readings else "",
+        ]
+        for name, readings in found.items()
+    ]
+    print_table([title, "a second", "softgrade ÷ this", "compiling, s", "peak GB", "output tokens"], rows)
+    print(flush=True)
+    return found
+
+
+def training(rounds: int) -> None:
+    peak = max(in_turns({"peak": ["ours.peak"]}, rounds)["peak"]["rate"])
+    for size, steps in _STEPS.items():
+        steps *= 1 if peak < 10**12 else 30
+        trials: dict[str, Trial] = {
+            "softgrade": ["ours.train", size, steps],
+            "PyTorch": ["pytorch.train", size, steps],
+            "Marian": ["marian.train", size, max(steps // 4, 1)],
+            "softgrade, bfloat16": ["ours.train", size, steps, "bfloat16"],
+            "PyTorch, bfloat16": ["pytorch.train", size, steps, "bfloat16"],
+        }
+        rate = median(_compare(f"training {size}: target words", trials, rounds)["softgrade"]["rate"])
+        print(f"softgrade reaches {rate * training_operations(SIZES[size]) / peak:.0%} of {peak / 1e9:,.0f} GFLOP/s.\n")
+
+
+def decoding(rounds: int) -> None:
+    for size in SIZES:
+        with tempfile.TemporaryDirectory() as folder:
+            if find_spec("pymarian"):
+                in_turns({"Marian": ["marian.write_model", size, folder]}, 1)
+            trials: dict[str, Trial] = {
+                "softgrade": ["ours.decode", size],
+                "Marian": ["marian.decode", size, folder],
+                "softgrade, bfloat16": ["ours.decode", size, "bfloat16"],
+            }
+            _compare(f"decoding {size}: sentences", trials, rounds, digits=1)
+
+
+def t5(rounds: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        in_turns({"peers": ["t5.write_peers_models", folder]}, 1)
+        trials: dict[str, Trial] = {
+            "softgrade": ["t5.ours", folder, "float32"],
+            "transformers": ["t5.transformers", folder, "float32"],
+            "CTranslate2": ["t5.ctranslate2", folder, "float32"],
+            "softgrade, bfloat16": ["t5.ours", folder, "bfloat16"],
+            "transformers, bfloat16": ["t5.transformers", folder, "bfloat16"],
+            "CTranslate2, int8": ["t5.ctranslate2", folder, "int8"],
+        }
+        _compare("decoding t5: sentences", trials, rounds, digits=2)
+
+
+def weights(rounds: int) -> None:
+    found = in_turns({"step": ["ours.weighting_cost", "small", 40], "table": ["waits.weight_table"]}, rounds)
+    print(f"A weighted step over a plain one: {spread(found['step']['ratio'], 3)}")
+    print(f"The weight table from a million pairs, seconds: {spread(found['table']['table'], 1)}\n", flush=True)
+
+
+def commands(rounds: int) -> None:
+    rows = [*waits.commands(rounds), *waits.long_inputs()]
+    print_table(["whole process", "first run, s", "later runs, s", "first run, GB", "later runs, GB"], rows)
+
+
+PARTS: dict[str, Callable[[int], None]] = {part.__name__: part for part in (training, decoding, t5, weights, commands)}
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = Parser("python -m experiments.speed", __doc__)
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="default: all")
+    parser.add_argument("--rounds", type=positive, default=3, metavar="N", help="default: %(default)s")
+    arguments = parser.parse_args(argv)
+    for part in arguments.only:
+        PARTS[part](arguments.rounds)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,62 @@
+"""What a user waits for: whole commands, and the weight table."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+
+from experiments.speed.trials import in_a_process, spread
+from experiments.speed.workload import TARGET_LENGTH, Reading, seconds
+from softgrade.corpus.starter import ladders
+
+Row = list[str]
+
+
+def weight_table() -> Reading:
+    """From the ids of a million pairs, both sides counted, over 50,000 words that follow Zipf's law."""
+    from softgrade.lexical.counts import count_ids
+    from softgrade.lexical.table import weight_table
+
+    words, rng = np.arange(50_000).astype(object), np.random.default_rng(0)
+    ids = words[rng.zipf(1.2, (2_000_000, TARGET_LENGTH + 4)) % len(words)].tolist()
+    graded = list(zip(ids, rng.integers(2, 13, len(ids)).tolist(), strict=True))
+    return {"table": seconds(lambda: weight_table(count_ids(graded, len(words))).block_until_ready())}
+
+
+def _run(command: Sequence[str], cache: str) -> Reading:
+    return in_a_process(["-m", *command], cache)[1]
+
+
+def _row(name: str, readings: Sequence[Reading]) -> Row:
+    first, *later = readings
+    times, memory = [reading["seconds"] for reading in later], max(reading["memory"] for reading in later)
+    return [name, f"{first['seconds']:.2f}", spread(times, 2), f"{first['memory']:.2f}", f"{memory:.2f}"]
+
+
+def commands(rounds: int) -> Iterator[Row]:
+    """Each command starts with no compiled code, and each of its runs has another sentence."""
+    decode = ["softgrade.decode", "--grades", "2-8"]
+    named = {
+        "decode --help": ["softgrade.decode", "--help"],
+        "grade": ["softgrade.grade"],
+        "decode, grades 2–8": decode,
+        "the same, --model t5": [*decode, "--model", "t5"],
+    }
+    texts = [ladder.original for ladder in ladders("valid")[: rounds + 1]]
+    for name, command in named.items():
+        with tempfile.TemporaryDirectory() as cache:
+            yield _row(name, [_run([*command, text], cache) for text in texts])
+
+
+def long_inputs() -> Iterator[Row]:
+    """`decode --lines` on different sentences. The longer input has the same lengths, ten times over."""
+    originals = [ladder.original for ladder in ladders("train")[:1000]]
+    with tempfile.TemporaryDirectory() as cache:
+        path = Path(cache, "input.txt")
+        command = ["softgrade.decode", "--lines", "--raw", "--grades", "4", "--input", str(path)]
+        for count, runs in ((1000, 3), (10_000, 2)):
+            lines = (f"{number // 1000}. {text}\n" for number, text in enumerate(islice(cycle(originals), count)))
+            path.write_text("".join(lines), encoding="utf-8")
+            yield _row(f"decode, {count:,} lines", [_run(command, cache) for _ in range(runs)])

@@ -1,0 +1,55 @@
+"""A T5 with random weights, in a folder as the hub would give it."""
+
+import io
+import json
+
+import numpy as np
+import sentencepiece
+from flax.traverse_util import flatten_dict
+from safetensors.numpy import save_file
+
+from softgrade.models.t5.network import Network
+from softgrade.models.t5.pretrained import Pretrained, checkpoint_names
+from tests.toys import graded_pairs
+
+CONFIG = {
+    "model_type": "t5",
+    "feed_forward_proj": "gated-gelu",
+    "vocab_size": 192,
+    "d_model": 32,
+    "num_heads": 2,
+    "d_kv": 8,
+    "d_ff": 48,
+    "num_layers": 1,
+    "num_decoder_layers": 2,
+    "relative_attention_num_buckets": 8,
+    "relative_attention_max_distance": 12,
+    "layer_norm_epsilon": 1e-6,
+}
+
+
+def write_toy_t5(folder):
+    texts = [text for pair in graded_pairs()["train"] for text in pair[:2]]
+    texts += [f"{task} for grade {grade}:" for task in ("Rewrite", "Shorten") for grade in range(10)]
+    pieces, special = io.BytesIO(), {"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1}
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(texts), model_writer=pieces, model_type="bpe", vocab_size=90, minloglevel=2, **special
+    )
+    (folder / "spiece.model").write_bytes(pieces.getvalue())
+    (folder / "config.json").write_text(json.dumps(CONFIG))
+    shape, rng = Pretrained.named(str(folder)).shape(), np.random.default_rng(0)
+    shapes = flatten_dict(Network(shape, 0).base_shapes(), sep="/")
+
+    def random(name):
+        sizes = shapes[name].shape
+        return (
+            1 + rng.normal(0, 0.1, sizes)
+            if len(sizes) == 1
+            else rng.normal(0, 0.3 if "output/" in name else 0.15, sizes)
+        )
+
+    save_file(
+        {stored: random(own).astype(np.float32) for stored, own in checkpoint_names(shape)},
+        folder / "model.safetensors",
+    )
+    return folder
