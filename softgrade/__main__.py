@@ -7,6 +7,7 @@ from importlib import import_module
 from softgrade import __version__
 from softgrade.command_line import run
 from softgrade.errors import SoftgradeError
+from softgrade.process import restart_training_with_huge_pages
 
 _COMMANDS = {
     "decode": "rewrite text for one or more grades",
@@ -31,6 +32,7 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def console_script() -> None:
+    restart_training_with_huge_pages()
     run(main)
 
 

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from softgrade.config import PRECISIONS
 from softgrade.errors import SoftgradeError, SoftgradeWarning
-from softgrade.process import keep_compiled_code, keep_freed_memory
+from softgrade.process import keep_compiled_code
 from softgrade.text.files import decode_text, read_text
 
 
@@ -86,7 +86,6 @@ def run(main: Callable[[], None]) -> None:
         tell("warning", message)
 
     keep_compiled_code()
-    keep_freed_memory()
     logging.getLogger("absl").setLevel(logging.ERROR)  # Orbax logs advice that is meant for us, not for users.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # As input is. The locale's encoding may lack the text's letters.

@@ -1,13 +1,12 @@
 """Settings of the whole process. The commands make them; the library leaves its caller's process alone."""
 
-import ctypes
 import os
-import platform
+import sys
 from contextlib import suppress
 
 import platformdirs
 
-_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8  # From glibc's malloc.h.
+HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
 
 def keep_compiled_code() -> None:
@@ -22,9 +21,11 @@ def keep_compiled_code() -> None:
     os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.1")
 
 
-def keep_freed_memory() -> None:
-    """On a CPU, XLA frees a step's scratch memory after every step. Left alone, glibc hands it back to the kernel,
-    and the next step pays a page fault for each 4 kB of it."""
-    if platform.libc_ver()[0] == "glibc":
-        for option, value in ((_M_ARENA_MAX, 1), (_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, -1)):
-            ctypes.CDLL(None).mallopt(option, value)
+def restart_training_with_huge_pages() -> None:
+    """On a CPU, XLA maps a step's scratch memory afresh at every step, and pays a fault for each page of it.
+
+    glibc can ask for larger pages, but reads that setting only as a process starts.
+    """
+    started_to_train = {"train", "softgrade.train"}.intersection(sys.orig_argv[1:4])
+    if started_to_train and sys.platform == "linux" and "GLIBC_TUNABLES" not in os.environ:
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | HUGE_PAGES)

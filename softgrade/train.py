@@ -11,6 +11,7 @@ from softgrade import api
 from softgrade.command_line import Parser, positive, run
 from softgrade.config import PRESETS, Config, ModelConfig, flag, make_config
 from softgrade.errors import SoftgradeError
+from softgrade.process import restart_training_with_huge_pages
 from softgrade.text.files import read_text
 from softgrade.text.grades import format_grades
 
@@ -75,4 +76,5 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 if __name__ == "__main__":
+    restart_training_with_huge_pages()
     run(main)

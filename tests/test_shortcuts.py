@@ -9,7 +9,7 @@ import pytest
 
 from softgrade.corpus.batches import Batch, pad
 from softgrade.models import precision
-from softgrade.models.bilstm import recurrence
+from softgrade.models.bilstm import decoder, recurrence
 from softgrade.models.protocol import Dropout
 from softgrade.search.top_k import top_k
 from tests.test_network import SHAPES, SOURCE, TARGET, randomised
@@ -30,6 +30,7 @@ def test_our_derivatives_equal_jaxs_own(shape, monkeypatch):
     model, params = randomised(shape)
     ours = loss_and_gradients(model, params)
     monkeypatch.setattr(recurrence, "scan", recurrence.scan.fun)
+    monkeypatch.setattr(decoder, "_additive_scores", decoder._additive_scores.fun)
     monkeypatch.setattr(precision, "_matmul", lambda rows, matrix, axis: rows @ (matrix.T if axis else matrix))
     assert_close(ours, loss_and_gradients(model, params))
     assert all(np.any(gradient) for gradient in jax.tree.leaves(ours))

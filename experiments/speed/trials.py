@@ -15,14 +15,15 @@ from typing import Any
 from experiments.speed.workload import Reading
 from softgrade.command_line import run
 from softgrade.errors import SoftgradeError
+from softgrade.process import HUGE_PAGES
 
 Trial = Sequence[Any]  # A function of this package as "module.name", and its arguments.
 Readings = Mapping[str, list[float]]
 
 
-def in_a_process(arguments: Sequence[str], cache: str) -> tuple[str, Reading]:
+def in_a_process(arguments: Sequence[str], cache: str, **variables: str) -> tuple[str, Reading]:
     """What Python prints with these arguments, and the whole process's seconds and peak gigabytes."""
-    environment = os.environ | {"JAX_COMPILATION_CACHE_DIR": cache}
+    environment = os.environ | variables | {"JAX_COMPILATION_CACHE_DIR": cache}
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
         started = perf_counter()
         process = subprocess.Popen([sys.executable, *arguments], stdout=out, stderr=errors, env=environment)
@@ -36,12 +37,15 @@ def in_a_process(arguments: Sequence[str], cache: str) -> tuple[str, Reading]:
 
 
 def in_turns(trials: Mapping[str, Trial], rounds: int) -> dict[str, Readings]:
-    """Compiled code is kept between rounds, so only the first round's "compile" is a whole compilation."""
+    """Compiled code is kept between rounds, so only the first round's "compile" is a whole compilation.
+
+    Every system gets the larger pages that `softgrade train` asks for.
+    """
     found: dict[str, dict[str, list[float]]] = {name: defaultdict(list) for name in trials}
     with tempfile.TemporaryDirectory() as cache:
         for _ in range(rounds):
             for name, trial in trials.items():
-                printed, whole = in_a_process(["-m", __name__, json.dumps(trial)], cache)
+                printed, whole = in_a_process(["-m", __name__, json.dumps(trial)], cache, **HUGE_PAGES)
                 for measure, value in (whole | json.loads(printed.splitlines()[-1])).items():
                     found[name][measure].append(value)
     return dict(found)
@@ -59,4 +63,4 @@ def _run_trial() -> None:
 
 
 if __name__ == "__main__":
-    run(_run_trial)  # So the peers get the same settings of the allocator as softgrade's commands.
+    run(_run_trial)

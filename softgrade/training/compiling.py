@@ -23,10 +23,6 @@ class CompiledStep:
             if group.widths not in self._compiled:
                 self._compiled[group.widths] = self._compilers.submit(self._compile, group.widths)
 
-    def wait(self) -> None:
-        for future in self._compiled.values():
-            future.result()
-
     def __call__(self, *arguments: Any, group: Group) -> Any:
         """This process pads only its own rows."""
         self.expect([group])

@@ -99,10 +99,6 @@ class Trainer:
         progress = Progress(*columns, console=self._console, transient=True, disable=not self._console.is_terminal)
         with deferred_interrupts() as interrupted, progress:
             bar = progress.add_task("compiling", total=config.max_steps or None, completed=standing.step)
-            if jax.default_backend() == "cpu":
-                # The compiler needs the same cores, and would break up the memory that the steps reuse.
-                self._train_step.wait()
-                self._validation_step.wait()
             for group in self._epochs.shuffled(config.seed, standing.step):
                 self._update(group)
                 if standing.tokens:

@@ -52,7 +52,8 @@ def start_state(config: Config, params: Params) -> TrainState:
 
 
 def _over_devices(tree: Any, axis_name: str | None) -> Any:
-    return tree if axis_name is None else jax.lax.psum(tree, axis_name)
+    """A sum over one device would still copy every gradient."""
+    return tree if axis_name is None or jax.lax.axis_size(axis_name) == 1 else jax.lax.psum(tree, axis_name)
 
 
 def train_step(

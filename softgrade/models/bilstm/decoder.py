@@ -39,9 +39,20 @@ class Glance(NamedTuple):
     cues: Float[Array, "... cues"] | None
 
 
-@jax.checkpoint  # Stored for every step, this tanh would be most of training's memory.
+@jax.custom_vjp
 def _additive_scores(keys: Array, query: Array, vector: Array) -> Float[Array, "... source"]:
-    return (jnp.tanh(keys + query[..., None, :]) * vector).sum(-1)
+    return jnp.dot(jnp.tanh(keys + query[..., None, :]), vector, precision="highest")
+
+
+def _pull_back(operands: tuple[Array, Array, Array], of_scores: Array) -> tuple[Array, Array, Array]:
+    """Works the tanh out again. Stored for every step, it would be most of training's memory."""
+    keys, query, vector = operands
+    hidden = jnp.tanh(keys + query[:, None])
+    of_keys = of_scores[..., None] * vector * (1 - hidden**2)
+    return of_keys, of_keys.sum(1), jnp.dot(of_scores.ravel(), hidden.reshape(-1, len(vector)), precision="highest")
+
+
+_additive_scores.defvjp(lambda *operands: (_additive_scores(*operands), operands), _pull_back)
 
 
 def advance(times: Times, constants: Constants, state: State, inputs: tuple[Array, Array]) -> tuple[State, Glance]:

@@ -12,7 +12,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array
 
-from softgrade.models.precision import matmul
+from softgrade.models.precision import matmul, transposed
 
 Matrices = dict[str, Array]  # Each is [inputs, outputs] or, if every row has its own, [batch, inputs, outputs].
 Times = Callable[[Array, str], Array]  # Multiplies by the named matrix.
@@ -30,13 +30,29 @@ def scan(step: Step, matrices: Matrices, constants: Any, carry: Any, inputs: Any
     return jax.lax.scan(partial(step, partial(multiply, matrices), constants), carry, inputs)[1]
 
 
+@jax.custom_vjp
+def _times_either_way(x: Array, matrix: Array, flipped: Array) -> Array:
+    """x @ matrix. A few rows are multiplied fastest by a matrix's last axis, so each pass has its own layout."""
+    return matmul(x, flipped, axis=1)
+
+
+_times_either_way.defvjp(
+    lambda x, matrix, flipped: (matmul(x, flipped, axis=1), matrix),
+    lambda matrix, cotangent: (matmul(cotangent, matrix, axis=1), None, None),
+)
+
+
 def _forward(step: Step, matrices: Matrices, *operands: Any) -> tuple[Any, Any]:
+    flipped = {name: transposed(matrix) for name, matrix in matrices.items() if matrix.ndim == 2}
+
     def tapped(taps: Matrices, constants: Any, carry: Any, inputs: Any) -> tuple[Any, Matrices]:
         def recording_step(carry: Any, at: tuple[Any, Matrices]) -> tuple[Any, Any]:
             multiplied: Matrices = {}
 
             def times(x: Array, name: str) -> Array:
                 multiplied[name] = x
+                if name in flipped:
+                    return _times_either_way(x, matrices[name], flipped[name]) + at[1][name]
                 return multiply(matrices, x, name) + at[1][name]
 
             carry, output = step(times, constants, carry, at[0])
