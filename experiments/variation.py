@@ -10,6 +10,7 @@ from experiments.familiarity import stem
 from softgrade.corpus.pairs import Pair
 from softgrade.text.words import TOKEN, words
 
+UNSPELLABLE = frozenset("ł水")  # What `make_unspellable` adds.
 _ENDINGS = ("ing", "ed", "ly", "tion", "ment", "ness", "ity", "ous", "ive", "ble", "ate", "ize", "al", "ic", "ss", "s")
 
 

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -51,12 +50,16 @@ def commands(rounds: int) -> Iterator[Row]:
 
 
 def long_inputs() -> Iterator[Row]:
-    """`decode --lines` on different sentences. The longer input has the same lengths, ten times over."""
+    """`decode --lines`, once it is compiled. The longer input has the same sentences under ten different numbers."""
     originals = [ladder.original for ladder in ladders("train")[:1000]]
     with tempfile.TemporaryDirectory() as cache:
         path = Path(cache, "input.txt")
-        command = ["softgrade.decode", "--lines", "--raw", "--grades", "4", "--input", str(path)]
-        for count, runs in ((1000, 3), (10_000, 2)):
-            lines = (f"{number // 1000}. {text}\n" for number, text in enumerate(islice(cycle(originals), count)))
-            path.write_text("".join(lines), encoding="utf-8")
-            yield _row(f"decode, {count:,} lines", [_run(command, cache) for _ in range(runs)])
+
+        def decode(copies: int) -> Reading:
+            path.write_text("".join(f"{n}. {text}\n" for n in range(copies) for text in originals), encoding="utf-8")
+            return _run(["softgrade.decode", "--lines", "--raw", "--grades", "4", "--input", str(path)], cache)
+
+        decode(1)
+        for copies in (1, 10):
+            reading = decode(copies)
+            yield [f"decode, {copies * 1000:,} lines", "", f"{reading['seconds']:.1f}", "", f"{reading['memory']:.2f}"]

@@ -1,4 +1,4 @@
-"""The mixes of pairs that were tried for the T5 adapter."""
+"""The mixes of pairs that the T5 adapter can be trained on."""
 
 import random
 from collections.abc import Sequence

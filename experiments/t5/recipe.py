@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,21 @@ import numpy as np
 
 import softgrade
 from experiments.t5.mixes import MIXES, mix
+from experiments.variation import UNSPELLABLE
 from softgrade.command_line import Parser, positive, run
 from softgrade.corpus.pair_files import write_pairs
 from softgrade.corpus.splits import load_splits
 from softgrade.corpus.starter import starter_pairs
+from softgrade.lexical.counts import WordCounts
 
-SETTINGS: dict[str, Any] = {"batch_size": 64, "learning_rate": 1.5e-3, "warmup_steps": 100, "precision": "bfloat16"}
+SETTINGS: dict[str, Any] = {
+    "learning_rate": 1.2e-3,
+    "decay_steps": 1600,
+    "dropout": 0.0,
+    "precision": "bfloat16",
+    "validate_every": 100,
+    "patience": 20,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -33,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     if not (data / "valid.jsonl").exists():
         data.mkdir(parents=True, exist_ok=True)
         write_pairs(data / "train.jsonl", mix(arguments.mix, load_splits(arguments.open).train, random.Random(0)))
-        write_pairs(data / "valid.jsonl", starter_pairs("valid"))
+        write_pairs(data / "valid.jsonl", starter_pairs("valid")[4::5])
     config = softgrade.make_config(
         "t5",
         base=f"google/flan-t5-{arguments.size}",
@@ -41,13 +51,16 @@ def main(argv: Sequence[str] | None = None) -> None:
         data=data,
         out=arguments.out / f"{arguments.size}-{arguments.mix}-{arguments.loss}",
         max_steps=arguments.steps,
-        decay_steps=arguments.steps,
-        validate_every=500,
         **SETTINGS,
     )
     softgrade.fit(config)
     if arguments.install:
-        save_model(load_model(config.run_folder), BUNDLED["t5"], np.float16)
+        trained = load_model(config.run_folder)
+        counts = {
+            grade: {word: count for word, count in counted.items() if not UNSPELLABLE.intersection(word)}
+            for grade, counted in trained.word_counts.by_grade.items()
+        }
+        save_model(replace(trained, word_counts=WordCounts(counts)), BUNDLED["t5"], np.float16)
 
 
 if __name__ == "__main__":
