@@ -40,6 +40,12 @@ def test_a_fair_rewrite_passes(source, output):
     assert check(source, output) == []
 
 
+def test_a_condensed_rewrite_may_lose_a_number_but_not_change_one():
+    source = "The old bridge, which opened in 1932, carries 8 lanes of traffic."
+    assert check(source, "The bridge carries 8 lanes.", condensed=True) == []
+    assert [notice.code for notice in check(source, "The bridge carries 6 lanes.", condensed=True)] == ["number"]
+
+
 def test_the_best_candidate_that_passes_is_chosen():
     source = "It cost 5 dollars."
     wrong, right = Candidate("It cost 6 dollars.", -0.1, True), Candidate("It was 5 dollars.", -0.2, True)

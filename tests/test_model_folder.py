@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import softgrade
-from softgrade.models.folder import BUNDLED, load_model
+from softgrade.models.folder import BUNDLED
 
 
 @pytest.fixture
@@ -32,6 +32,7 @@ def test_a_description_that_does_not_suit_is_reported(folder, change, message):
         softgrade.load(folder)
 
 
-def test_the_bundled_model_is_small_and_trained_with_ppmi():
-    assert sum(path.stat().st_size for path in BUNDLED["bilstm"].iterdir()) <= 15_000_000
-    assert load_model("bilstm").loss == "ppmi"
+@pytest.mark.parametrize("name", BUNDLED)
+def test_a_bundled_model_is_small_and_trained_with_ppmi(name):
+    assert sum(path.stat().st_size for path in BUNDLED[name].iterdir()) <= 15_000_000
+    assert json.loads((BUNDLED[name] / "model.json").read_text())["loss"] == "ppmi"

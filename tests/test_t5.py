@@ -13,6 +13,7 @@ from softgrade.corpus.batches import Batch, pad
 from softgrade.models.t5.model import T5
 from softgrade.models.t5.pretrained import Pretrained
 from softgrade.search.generation import Request, SearchSettings, generate
+from softgrade.text.readability import fkgl
 
 SMALL = "google/flan-t5-small"
 
@@ -121,3 +122,11 @@ def test_another_architecture_is_refused(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "t5", "feed_forward_proj": "relu"}')
     with pytest.raises(softgrade.SoftgradeError, match="is not a Flan-T5"):
         Pretrained.named(str(tmp_path)).shape()
+
+
+def test_the_bundled_adapter_eases_a_sentence_and_keeps_its_odd_words(hub_model):
+    hub_model("google/flan-t5-base")
+    source = "Although Łukasz purchased numerous lanterns, he subsequently donated them to the 水 festival."
+    (record,) = softgrade.load("t5").rewrite([source], 3, raw=True)
+    assert record.fkgl < fkgl(source) - 4
+    assert [word for word in ("Łukasz", "水", "lanterns") if word not in record.output] == []
