@@ -54,8 +54,8 @@ def test_four_devices_train_as_one_does_and_one_resumes_their_run(fit, toy_data,
 
 def test_two_processes_train_as_one_does(fit, toy_data, tmp_path):
     settings = TINY | {"data": toy_data, "out": tmp_path / "two", "validate_every": 3}
-    for steps in (6, 12):  # The second launch resumes.
-        (out, err), (second_out, second_err) = map(finish, two_processes(settings | {"max_steps": steps}))
+    fit("two", max_steps=3, validate_every=3)  # So they also restore a checkpoint together.
+    (out, err), (second_out, second_err) = map(finish, two_processes(settings | {"max_steps": 12}))
     assert "4 × cpu in 2 processes" in err
     assert "Resuming" in err
     assert "Use the model" in out

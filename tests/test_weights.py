@@ -80,7 +80,8 @@ def test_the_divisor_is_the_token_count_and_padding_adds_nothing():
 
 def test_end_unknown_and_padding_weigh_one_one_and_nothing():
     model = BiLSTM(ModelConfig(), WordVocabulary(["a", "b"]))
-    table = token_weights(model, [("a strange strange strange", 2), ("b b b b", 3)], "ppmi", 1)
+    ids = [(model.tokenize("a strange strange strange"), 2), (model.tokenize("b b b b"), 3)]
+    table = token_weights(model, ids, "ppmi", 1)
     assert table[np.array([END, UNKNOWN, PAD]), 2].tolist() == [1, 1, 0]
     assert table[model.tokenize("a")[0], 2] == pytest.approx(1 + log((1 / 4) / (1 / 8)))
 
@@ -88,7 +89,7 @@ def test_end_unknown_and_padding_weigh_one_one_and_nothing():
 def test_each_subword_takes_its_own_entry():
     texts = [("the cat sat on the mat", 2), ("the thermometer fluctuated", 8)]
     model = BiLSTM(ModelConfig(), SubwordVocabulary.learn([text for text, _ in texts], 300))
-    table = token_weights(model, texts, "ppmi", 1)
+    table = token_weights(model, [(model.tokenize(text), grade) for text, grade in texts], "ppmi", 1)
     pieces = model.tokenize("fluctuated")
     batch = make_batch([Example([END], [*pieces, END], grade) for grade in (8, 2)], rows=2)
     weights = gather_weights(table, batch)

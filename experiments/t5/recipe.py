@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--mix", choices=MIXES, default="ladders", help="default: %(default)s")
     parser.add_argument("--size", choices=("small", "base"), default="base", help="default: %(default)s")
     parser.add_argument("--loss", choices=("ce", "ppmi"), default="ppmi", help="default: %(default)s")
-    parser.add_argument("--steps", type=positive, default=3000, help="default: %(default)s")
+    parser.add_argument("--steps", type=positive, default=400, help="default: %(default)s")
     parser.add_argument("--install", action="store_true", help="replace the bundled adapter, in float16")
     arguments = parser.parse_args(argv)
     from softgrade.models.folder import BUNDLED, load_model, save_model
