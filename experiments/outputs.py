@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from softgrade.leveling.leveled import as_jsonl
 from softgrade.leveling.records import Notice, Rewrite
-from softgrade.leveling.report import as_jsonl
 from softgrade.leveling.simplifier import Simplifier
 from softgrade.metrics.grade_fit import mpmi
 from softgrade.models.folder import TrainedModel, load_model

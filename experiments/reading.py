@@ -29,9 +29,9 @@ def sample(sentences: Sequence[str]) -> dict[int, list[str]]:
     return {grade: list(islice(drawn, _AT_EACH_GRADE)) for grade in _GRADES_READ}
 
 
-def fingerprint(record: Rewrite) -> str:
+def fingerprint(source: str, output: str) -> str:
     """It ties a label to the very text that was read, without storing that text."""
-    return hashlib.sha256(f"{record.source}\n{record.output}".encode()).hexdigest()[:12]
+    return hashlib.sha256(f"{source}\n{output}".encode()).hexdigest()[:12]
 
 
 def read_labels(path: Path = LABELS) -> dict[str, str]:
@@ -40,5 +40,5 @@ def read_labels(path: Path = LABELS) -> dict[str, str]:
 
 def tally(drawn: Sequence[Rewrite], labels: dict[str, str]) -> Tally:
     unchanged = sum(record.output == record.source for record in drawn)
-    found = Counter(labels.get(fingerprint(record)) for record in drawn if record.output != record.source)
+    found = Counter(labels.get(fingerprint(r.source, r.output)) for r in drawn if r.output != r.source)
     return Tally(len(drawn), found["intact"] + unchanged, unchanged, found[None])

@@ -75,8 +75,9 @@ def report_reading(outputs: Outputs, split: str, styles: Sequence[str], *, show_
         }
         read["all"] = [record for records in read.values() for record in records]
         for record in read["all"] if show_text else []:
-            label = "unchanged" if record.output == record.source else labels.get(fingerprint(record), "unlabelled")
-            print(f"{fingerprint(record)}  grade {record.grade}  {label}\n  {record.source}\n  {record.output}")
+            key = fingerprint(record.source, record.output)
+            label = "unchanged" if record.output == record.source else labels.get(key, "unlabelled")
+            print(f"{key}  grade {record.grade}  {label}\n  {record.source}\n  {record.output}")
         tallies = {name: tally(records, labels) for name, records in read.items()}
         print_table([f"{style}, model-labelled", *tallies["all"]._fields], [[n, *row] for n, row in tallies.items()])
         print()

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 
 
 def load(model: str | Path | None = None, *, precision: str = "float32") -> "Simplifier":
-    """A run folder's best model, a model folder, "t5", or by default "bilstm". `precision` may be "bfloat16"."""
+    """A run folder's best model, a model folder, "t5" or "bilstm". `precision` may be "bfloat16".
+
+    The default is the model that SOFTGRADE_MODEL names, or else "bilstm".
+    """
     from softgrade.leveling.simplifier import Simplifier
     from softgrade.models.folder import load_model
 

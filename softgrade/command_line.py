@@ -11,6 +11,9 @@ from contextlib import contextmanager
 from typing import Any, NoReturn
 
 from softgrade.config import PRECISIONS
+from softgrade.documents.formats import format_of, parse_document, read_document
+from softgrade.documents.plain import read_by_line
+from softgrade.documents.segments import Document
 from softgrade.errors import SoftgradeError, SoftgradeWarning
 from softgrade.process import keep_compiled_code
 from softgrade.text.files import decode_text, read_text
@@ -32,13 +35,24 @@ class Parser(argparse.ArgumentParser):
 
     def add_text_input(self) -> None:
         self.add_argument("text", nargs="?", metavar="TEXT", help="the text; otherwise --input, or standard input")
-        self.add_argument("--input", metavar="FILE", help="a plain text file")
+        self.add_argument("--input", metavar="FILE", help="a plain text, Markdown or .docx file")
         self.add_encoding()
 
 
-def input_text(arguments: argparse.Namespace) -> str:
+def input_document(arguments: argparse.Namespace, *, by_line: bool = False, markdown: bool = False) -> Document:
+    """A file's format is told by its name. `markdown` is for TEXT and standard input."""
     if arguments.text is not None and arguments.input is not None:
         raise SoftgradeError("give either TEXT or --input, not both")
+    if by_line and format_of(arguments.input or "") == "docx":
+        raise SoftgradeError("--lines is for plain text, and not for a Word file")
+    if by_line:
+        return read_by_line(_input_text(arguments))
+    if arguments.input in (None, "-"):
+        return parse_document(_input_text(arguments), markdown=markdown)
+    return read_document(arguments.input, arguments.encoding)
+
+
+def _input_text(arguments: argparse.Namespace) -> str:
     if arguments.text not in (None, "-"):
         if not arguments.text.isascii() and arguments.text.encode(errors="ignore").decode() != arguments.text:
             raise SoftgradeError("TEXT is not in the terminal's encoding: put it in a file, and use --input")

@@ -162,6 +162,10 @@ def make_config(preset: str | None = None, **settings: Any) -> Config:
     return Config(preset=preset, **(PRESETS.get(str(preset), {}) | settings))
 
 
+def default_model() -> str:
+    return os.environ.get("SOFTGRADE_MODEL") or "bilstm"
+
+
 def flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 

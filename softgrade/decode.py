@@ -2,38 +2,54 @@
 
 import argparse
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from softgrade.command_line import Parser, input_text, positive, progress_bar, run, tell
-from softgrade.documents.plain import read_by_line, read_prose
+from softgrade.command_line import Parser, input_document, positive, progress_bar, run, tell
+from softgrade.config import default_model
+from softgrade.documents.formats import FOR_ONE_GRADE, SUFFIXES, format_of, parse_document
+from softgrade.documents.plain import read_by_line
 from softgrade.documents.segments import Document
 from softgrade.errors import SoftgradeError, warn
+from softgrade.leveling.destinations import destinations
 from softgrade.leveling.records import Rewrite
-from softgrade.leveling.report import as_jsonl, as_text, warning_lines
-from softgrade.text.files import write_text
-from softgrade.text.grades import parse_grades
+from softgrade.text.files import read_text
+from softgrade.text.grades import format_grades, parse_grades
+from softgrade.text.terms import Terms
+
+if TYPE_CHECKING:
+    from softgrade.leveling.leveled import Leveled
 
 _USUAL_GRADES = range(2, 9)
+_BETTER_MODEL = "the default model is small and changes little; --model t5 writes far better (a 990 MB download, once)"
 
 
 def _parser() -> Parser:
     parser = Parser("softgrade decode", __doc__)
     parser.add_text_input()
-    parser.add_argument("--grades", help="such as 4, 3,5,7 or 2-8 (default: those of 2-8 that the model knows)")
-    parser.add_argument(
-        "--model", metavar="DIR|bilstm|t5", help="a run folder, a model folder, or a bundled model (default: bilstm)"
+    add = parser.add_argument
+    add("--grades", help="such as 4, 3,5,7 or 2-8 (default: those of 2-8 that the model knows)")
+    add(
+        "--model",
+        metavar="DIR|bilstm|t5",
+        help="a run folder, or a bundled model (default: SOFTGRADE_MODEL, or bilstm)",
     )
-    parser.add_argument("--beam", type=positive, metavar="N", help="the search's width (default: the model's)")
-    parser.add_argument("--nbest", type=positive, default=1, metavar="N", help="outputs for each sentence and grade")
-    parser.add_argument("--lines", action="store_true", help="each line is one segment, blank lines too")
-    parser.add_argument("--raw", action="store_true", help="the paper's plain beam search, with no checks or selection")
-    parser.add_argument("--condense", action="store_true", help="a shorter style, which leaves details out (t5)")
+    for name, what in (("keep", "must stay"), ("avoid", "should not appear")):
+        add(f"--{name}", action="append", default=[], metavar="A,B", help=f"words and phrases that {what}")
+        add(f"--{name}-file", action="append", default=[], type=Path, metavar="FILE", help="the same, from a file")
+    add("--keep-quotes", action="store_true", help="leave quotations as they are")
+    add("--condense", action="store_true", help="a shorter style, which leaves details out (t5)")
+    add("--format", choices=SUFFIXES, help="default: that of --output's name, or else the input's")
+    add("--output", type=Path, metavar="PATH", help="a file; for text, md or docx at several grades, a folder")
+    add("--lines", action="store_true", help="each line is one segment, blank lines too")
+    add("--raw", action="store_true", help="the paper's plain beam search, with no checks or selection")
+    add("--beam", type=positive, metavar="N", help="the search's width (default: the model's)")
+    add("--nbest", type=positive, default=1, metavar="N", help="outputs for each sentence and grade")
     parser.add_precision()
-    parser.add_argument("--format", choices=("text", "jsonl"), default="text", help="default: text")
-    parser.add_argument("--output", type=Path, metavar="PATH", help="a file; for text at several grades, a folder")
     return parser
 
 
@@ -41,29 +57,68 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = _parser().parse_args(argv)
     asked = None if arguments.grades is None else parse_grades(arguments.grades)
     interactive = arguments.text is None and arguments.input is None and not arguments.output and sys.stdin.isatty()
-    text = "" if interactive else input_text(arguments)
-    if not interactive and not arguments.lines and not text.strip():
-        raise SoftgradeError("there is no text to rewrite: give TEXT, --input FILE or standard input")
-    if arguments.text and len(text) < 200 and len(text.split()) == 1 and Path(text).is_file():
-        raise SoftgradeError(f"{text} is a file: to rewrite what is in it, use --input {text}")
-    from softgrade.leveling.simplifier import known_grades, rewrite, search_settings
+    document = parse_document("") if interactive else _document(arguments)
+    format = _format(arguments, document)
+    keep, avoid = _terms(arguments.keep, arguments.keep_file), _terms(arguments.avoid, arguments.avoid_file)
+    origin = None if arguments.input in (None, "-") else Path(arguments.input)
+    from softgrade.leveling.constraints import Constraints
+    from softgrade.leveling.difficulty import Difficulty
+    from softgrade.leveling.leveled import Leveled
+    from softgrade.leveling.rewriting import Decoding, known_grades, rewrite
     from softgrade.models.folder import load_model
 
-    trained = load_model(arguments.model, arguments.precision)
-    grades = known_grades(
-        trained, asked or [grade for grade in trained.grades if grade in _USUAL_GRADES] or trained.grades
-    )
     options = {name: getattr(arguments, name) for name in ("beam", "nbest", "raw", "condense")}
-    search_settings(trained, **options)  # Refuses bad ones before any prompt.
-    destinations = _destinations(arguments, grades)
+    decoding = Decoding(**options, constraints=Constraints(keep, avoid, arguments.keep_quotes))
+    trained = load_model(arguments.model, arguments.precision)
+    grades = known_grades(trained, asked or [g for g in trained.grades if g in _USUAL_GRADES] or trained.grades)
+    # Mistakes are refused before any prompt, and before a long job.
+    decoding.search_settings(trained)
+    inputs = [*filter(None, [origin]), *arguments.keep_file, *arguments.avoid_file]
+    files = destinations(arguments.output, format, grades, inputs) if arguments.output else {}
+    if sys.stderr.isatty() and arguments.model is None and default_model() == "bilstm" and not arguments.raw:
+        tell("note", _BETTER_MODEL)
 
-    def answer(text: str) -> None:
-        document = read_by_line(text) if arguments.lines else read_prose(text)
+    def answer(document: Document) -> None:
         with progress_bar("rewriting") as on_progress:
-            records = rewrite(trained, document.segments, grades, on_progress=on_progress, **options)
-        _write(arguments, document, records, destinations)
+            segments, separately = document.segments, arguments.lines
+            records = rewrite(trained, segments, grades, decoding, separately=separately, on_progress=on_progress)
+        leveled = Leveled(document, grades, records, Difficulty(trained.word_counts), keep, origin)
+        if files:
+            _save(leveled, arguments.output, format, files)
+        else:
+            print(leveled.content(format, measured=sys.stdout.isatty()), end="", flush=True)
+        if format in FOR_ONE_GRADE:
+            _warn_of(records, "line" if arguments.lines else "sentence")
 
-    _converse(answer) if interactive else answer(text)
+    if interactive:
+        _converse(lambda text: answer(read_by_line(text) if arguments.lines else parse_document(text)))
+    else:
+        answer(document)
+
+
+def _document(arguments: argparse.Namespace) -> Document:
+    text = arguments.text
+    if text and len(text) < 200 and len(text.split()) == 1 and Path(text).is_file():
+        raise SoftgradeError(f"{text} is a file: to rewrite what is in it, use --input {text}")
+    document = input_document(arguments, by_line=arguments.lines, markdown=arguments.format == "md")
+    if not arguments.lines and not document.segments:
+        raise SoftgradeError("there is no text to rewrite: give TEXT, --input FILE or standard input")
+    return document
+
+
+def _format(arguments: argparse.Namespace, document: Document) -> str:
+    format: str = arguments.format or (arguments.output and format_of(arguments.output)) or document.format
+    if format == "docx" and not arguments.output:
+        raise SoftgradeError("a Word file needs an --output; to read the result here, add --format text")
+    if arguments.nbest > 1 and format in ("docx", "html"):
+        raise SoftgradeError(f"{format} has no place for --nbest: use --format jsonl or text")
+    if arguments.raw and any(segment.fixed for segment in document.segments) and format in ("md", "docx"):
+        warn("with --raw, nothing checks that links, code and formatted words come through")
+    return format
+
+
+def _terms(inline: Sequence[str], files: Sequence[Path]) -> Terms:
+    return Terms("\n".join([*inline, *map(read_text, files)]))
 
 
 def _converse(answer: Callable[[str], None]) -> None:
@@ -79,44 +134,24 @@ def _converse(answer: Callable[[str], None]) -> None:
     print(file=sys.stderr)
 
 
-def _destinations(arguments: argparse.Namespace, grades: Sequence[int]) -> dict[Path, Sequence[int]]:
-    """Each file to write, with its grades. Checked first, so that a long job is not lost at its end."""
-    output: Path | None = arguments.output
-    if output is None:
-        return {}
-    several = arguments.format == "text" and len(grades) > 1
-    if several and output.exists() and not output.is_dir():
-        raise SoftgradeError(f"--output {output} is a file, but text at several grades needs a folder")
-    files: dict[Path, Sequence[int]] = {output: grades}
-    if arguments.format == "text" and (several or output.is_dir()):
-        files = {output / f"grade-{grade}.txt": [grade] for grade in grades}
-    for path in files:
-        if path.exists() and not path.is_file():
-            raise SoftgradeError(f"--output {path} is not a plain file")
-        if path.exists() and arguments.input not in (None, "-") and path.samefile(arguments.input):
-            raise SoftgradeError(f"--output would overwrite the input, {arguments.input}")
-        path.parent.mkdir(parents=True, exist_ok=True)
-    return files
+def _save(leveled: "Leveled", output: Path, format: str, files: dict[Path, Sequence[int]]) -> None:
+    replaced = {path for path in files if path.exists()}
+    for path in leveled.save(output, format):
+        levels = (leveled.fkgl(grade) for grade in files[path] if sys.stderr.isatty())
+        measured = ", ".join(f"{level:.1f}" for level in levels if level is not None)
+        tell("replaced" if path in replaced else "wrote", f"{path} (FKGL {measured})" if measured else path)
 
 
-def _write(
-    arguments: argparse.Namespace,
-    document: Document,
-    records: Sequence[Rewrite],
-    destinations: dict[Path, Sequence[int]],
-) -> None:
-    def formatted(records: Sequence[Rewrite], *, measured: bool = False) -> str:
-        return as_jsonl(records) if arguments.format == "jsonl" else as_text(document, records, measured=measured)
-
-    for path, grades in destinations.items():
-        verb = "replaced" if path.exists() else "wrote"
-        write_text(path.resolve(), formatted([record for record in records if record.grade in grades]))
-        tell(verb, path)
-    if not destinations:
-        print(formatted(records, measured=sys.stdout.isatty()), end="", flush=True)
-    if arguments.format == "text":
-        for line in warning_lines(records, "line" if arguments.lines else "sentence"):
-            warn(line)
+def _warn_of(records: Sequence[Rewrite], unit: str) -> None:
+    """Each warning once, with the grades that it applies to."""
+    grades = defaultdict(list)
+    for record in records:
+        for notice in record.warnings:
+            opening = record.source if len(record.source) <= 40 else record.source[:37] + "..."
+            rank = f", rank {record.rank}" if record.rank > 1 else ""
+            grades[f'{unit} {record.index + 1} ("{opening}")', f"{rank}: {notice.message}"].append(record.grade)
+    for (where, what), found in grades.items():
+        warn(f"{where}, grade {format_grades(found)}{what}")
 
 
 if __name__ == "__main__":

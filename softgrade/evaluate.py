@@ -109,7 +109,7 @@ def _read_grades(path: str, encoding: str) -> list[int]:
 
 def _score_model(arguments: argparse.Namespace) -> dict[str, Any]:
     from softgrade.corpus.splits import load_splits
-    from softgrade.leveling.simplifier import rewrite_pairs
+    from softgrade.leveling.rewriting import rewrite_pairs
     from softgrade.metrics.scores import all_scores
     from softgrade.models.folder import load_model
 

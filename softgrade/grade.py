@@ -3,8 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from softgrade.command_line import Parser, input_text, run
-from softgrade.documents.plain import read_prose
+from softgrade.command_line import Parser, input_document, run
 from softgrade.errors import SoftgradeError
 from softgrade.text.readability import pooled_readability
 
@@ -14,7 +13,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_text_input()
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     arguments = parser.parse_args(argv)
-    counts = pooled_readability(segment.text for segment in read_prose(input_text(arguments)).segments)
+    counts = pooled_readability(segment.text for segment in input_document(arguments).segments)
     if counts.fkgl is None:
         raise SoftgradeError("the text has no words to measure")
     if arguments.json:

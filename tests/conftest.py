@@ -2,6 +2,8 @@ import contextlib
 import io
 import os
 import sys
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -14,6 +16,8 @@ import softgrade
 from softgrade.__main__ import main
 from softgrade.command_line import run
 from softgrade.corpus.pair_files import write_pairs
+from softgrade.models.folder import load_model
+from tests.scripted import CALIBRATION, Scripted
 from tests.toy_t5 import write_toy_t5
 from tests.toys import TINY, graded_pairs
 
@@ -32,6 +36,11 @@ def compilation_cache(tmp_path_factory):
     """Many tests train the same tiny network, and compiling it is most of their time."""
     folder = os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(tmp_path_factory.mktemp("compiled")))
     jax.config.update("jax_compilation_cache_dir", folder)
+
+
+@pytest.fixture(autouse=True)
+def usual_default_model(monkeypatch):
+    monkeypatch.delenv("SOFTGRADE_MODEL", raising=False)
 
 
 @pytest.fixture
@@ -108,3 +117,9 @@ def public_data():
 @pytest.fixture
 def inputs():
     return Path(__file__).parent / "inputs"
+
+
+@pytest.fixture(scope="session")
+def scripted():
+    trained = replace(load_model("bilstm"), calibration=CALIBRATION, condenses=True)
+    return partial(Scripted, trained)

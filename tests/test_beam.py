@@ -4,10 +4,10 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from softgrade.leveling.choice import as_found, choose
+from softgrade.leveling.options import search_faults
 from softgrade.search.beam import beam_search
 from softgrade.search.generation import Candidate
-from softgrade.search.processors import Ban
+from softgrade.search.processors import Ban, BanPhrases, Favour
 
 END, A, B, C = 1, 2, 3, 4
 
@@ -87,15 +87,30 @@ def test_a_model_that_never_ends_gives_a_flagged_hypothesis():
     short, long = search(table, [2, 4], beam=2)
     assert short == [([A, A], pytest.approx(np.log(0.7)), False)]
     assert long[0][0] == [A] * 4
-    assert [notice.code for notice in as_found(Candidate("a a", -1, False)).notices] == ["unfinished"]
+    assert [notice.code for notice in search_faults(Candidate("a a", -1, False))] == ["unfinished"]
 
 
 def test_a_model_that_ends_at_once_never_gives_a_silent_blank():
     assert search(np.broadcast_to([0, 1.0, 0, 0, 0], (1, 5, 5, 5)), [4], beam=2) == [[([], 0, True)]]
-    blank = Candidate("", 0, True)
-    assert [notice.code for notice in as_found(blank).notices] == ["empty"]
-    kept = choose("It rained.", [blank], already_easy=False)[0]
-    assert (kept.text, kept.notices[0].code) == ("It rained.", "empty")
+    assert [notice.code for notice in search_faults(Candidate("", 0, True))] == ["empty"]
+
+
+def test_banning_phrases_equals_striking_them_from_an_exhaustive_search():
+    def found(nbest, *processors):
+        rows = search(random_tables(3), [5] * 3, beam=81, nbest=nbest, processors=processors)
+        return [[tokens for tokens, _, ended in row if ended] for row in rows]
+
+    banned = [(A, B), (C, C, A)]
+    allowed = [[t for t in row if not any(str(list(p))[1:-1] in str(t) for p in banned)][:10] for row in found(121)]
+    assert found(10, BanPhrases.of(banned)) == allowed != found(10)
+
+
+def test_a_favoured_token_is_written_once_and_only_in_its_row():
+    table = np.zeros((2, 5, 5, 5))
+    table[:, 0, :], table[:, 1:] = [0, 0, 0.8, 0.2, 0], [0, 1, 0, 0, 0]
+    found = search(table, [4, 4], beam=2, processors=[Favour(jnp.array([[B, 0], [0, 0]]))])
+    assert [sorted(row[0][0]) for row in found] == [[A, B], [A, A]]
+    assert found[1][0][1] == pytest.approx(2 * np.log(0.8) / 3)
 
 
 def test_a_banned_token_is_never_written():

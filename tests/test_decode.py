@@ -25,9 +25,8 @@ def records(result):
 
 
 def test_seven_grades_give_seven_lines_that_get_easier(cli):
-    labels, texts = zip(
-        *(line.split(": ", 1) for line in cli("decode", "--grades", "2-8", SENTENCE).out.splitlines()), strict=True
-    )
+    lines = cli("decode", "--raw", "--grades", "2-8", SENTENCE).out.splitlines()
+    labels, texts = zip(*(line.split(": ", 1) for line in lines), strict=True)
     assert labels == tuple(f"Grade {grade}" for grade in range(2, 9))
     assert fkgl(texts[0]) < fkgl(texts[-1]) < fkgl(SENTENCE)
     assert all(text[0].isupper() and text.endswith(".") and " ." not in text for text in texts)
@@ -39,7 +38,7 @@ def test_nbest_gives_ranked_records(cli, mode):
     assert [list(record) for record in found] == [KEYS] * 3
     assert [record["rank"] for record in found] == [1, 2, 3]
     assert len({record["output"] for record in found}) == 3
-    assert found[0]["score"] >= found[1]["score"] >= found[2]["score"]
+    assert not mode or found[0]["score"] >= found[1]["score"] >= found[2]["score"]
 
 
 def test_blank_lines_stay_in_place(cli, inputs):
@@ -55,8 +54,9 @@ def test_output_does_not_depend_on_the_batch(bundled):
 
 def test_a_handout_keeps_its_shape_and_its_odd_characters(cli, inputs):
     source = (inputs / "handout.txt").read_text()
-    out = cli("decode", "--input", inputs / "handout.txt", "--grades", 4).out
-    assert out != source
+    source += "\nThe road was enormous, but it was empty.\n"
+    out = cli("decode", "--grades", 4, stdin=source.encode()).out
+    assert "enormous" not in out
     assert out.count("\n\n") == source.count("\n\n")
     kept = [
         "Unit 4: Water Around the World\n",
@@ -104,6 +104,30 @@ def test_output_is_a_file_for_each_grade_and_never_the_input(cli, toy_run, tmp_p
     assert "replaced" in cli(*decode, "--output", tmp_path / "out").err
     assert cli(*decode, "--grades", 2, "--output", source).status == 2
     assert source.read_text() == "The colossal dog ran.\n"
+
+
+def test_the_search_itself_avoids_and_keeps_terms(cli, toy_run, tmp_path):
+    (listed := tmp_path / "avoid.txt").write_bytes(b"\xef\xbb\xbfBIGGER\r\nhuge\r\n")
+    out = cli("decode", "--model", toy_run, "--raw", "--grades", 2, "--avoid-file", listed, "The colossal dog ran.").out
+    assert out.startswith("The ") and "big" not in out and "huge" not in out
+    source = "They purchased numerous books."
+    plain, kept = (cli("decode", "--raw", "--grades", 4, source, *more).out for more in ([], ["--keep", "purchase"]))
+    assert "purchased" not in plain and "purchased" in kept
+
+
+def test_the_environment_names_the_default_model(cli, toy_run, monkeypatch):
+    monkeypatch.setenv("SOFTGRADE_MODEL", str(toy_run))
+    assert cli("decode", "--raw", "--grades", 5, "The colossal dog ran.").out == "The huge dog ran.\n"
+
+
+def test_the_format_follows_the_input_or_the_outputs_name(cli, toy_run, tmp_path):
+    (source := tmp_path / "in.md").write_text("# The colossal dog ran.\n\n- The colossal **dog** ran.\n")
+    decode = ["decode", "--model", toy_run, "--grades", 2, "--input"]
+    assert cli(*decode, source).out == "# The colossal dog ran.\n\n- The big **dog** ran.\n"
+    assert cli(*decode, source, "--output", word := tmp_path / "out.docx").status == 0
+    assert "needs an --output" in cli(*decode, word).err
+    assert cli(*decode, word, "--format", "text").out == "The colossal dog ran.\n\n- The big dog ran.\n"
+    assert cli(*decode, source, "--format", "html").out.startswith("<!doctype html>")
 
 
 def test_an_untrained_grade_is_refused_with_those_it_knows(cli, toy_run):

@@ -35,7 +35,10 @@ def test_a_label_counts_only_for_the_text_that_was_read():
     drawn = sample([f"s{index}" for index in range(100)])
     assert {grade: len(sentences) for grade, sentences in drawn.items()} == {2: 30, 5: 30, 8: 30}
     assert len(set().union(*drawn.values())) == 90
-    labels = {fingerprint(record(0, 2, "good")): "intact", fingerprint(record(1, 2, "bad")): "grammar"}
+    labels = {
+        fingerprint(record(0, 2, "").source, "good"): "intact",
+        fingerprint(record(1, 2, "").source, "bad"): "grammar",
+    }
     outputs = [record(0, 2, "good"), record(1, 2, "bad"), record(2, 2, "s2"), record(0, 2, "other")]
     assert tally(outputs, labels) == (4, 2, 1, 1)
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from softgrade import SoftgradeError
 from softgrade.corpus.starter import ladders, starter_pairs
-from softgrade.documents.plain import read_by_line, read_prose
+from softgrade.documents.plain import Prose, read_by_line
 from softgrade.text.grades import format_grades, parse_grades
 from softgrade.text.readability import pooled_readability
 from softgrade.text.sentences import sentences
@@ -88,13 +88,13 @@ def test_whole_words_are_the_most_frequent():
     | st.lists(st.sampled_from(["Go on", ". ", "\n", "\n\n", "- ", "1. ", "  ", '"', "it", "\t"])).map("".join)
 )
 def test_a_document_splits_and_joins_unchanged(text):
-    document = read_prose(text)
+    document = Prose(text)
     assert document.render([segment.text for segment in document.segments]) == text
     assert all(segment.text for segment in document.segments)
 
 
 def test_a_handout_is_read_as_headings_wrapped_sentences_and_items(inputs):
-    segments = read_prose((inputs / "handout.txt").read_text()).segments
+    segments = Prose((inputs / "handout.txt").read_text()).segments
     assert [s.text for s in segments if not s.is_prose] == ["Unit 4: Water Around the World", "Before Friday:"]
     openings = [(s.paragraph, s.text.split()[0]) for s in segments if s.is_prose and s.text != "🌊"]
     assert openings == [(1, "Zoë"), (1, "According"), (3, "Investigate"), (4, "Do"), (5, "Consult"), (6, "A")]

@@ -31,8 +31,12 @@ class Ladder(NamedTuple):
         ]
 
 
+def starter_file(split: str) -> Path:
+    return _FOLDER / f"{split}.jsonl"
+
+
 def ladders(split: str) -> list[Ladder]:
-    return read_ladders(_FOLDER / f"{split}.jsonl")
+    return read_ladders(starter_file(split))
 
 
 def read_ladders(path: Path) -> list[Ladder]:

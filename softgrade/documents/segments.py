@@ -1,32 +1,33 @@
-"""A document as the segments that may be rewritten, and the text between them that stays."""
+"""A document as the segments that may be rewritten, and whatever lies between them, which stays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 
 class Segment(NamedTuple):
-    written: str  # As it stands in the document, line breaks and all.
+    written: str  # As a reader sees it, without markup.
     paragraph: int
     is_prose: bool = True
+    fixed: tuple[str, ...] = ()  # Links, code and key terms, whose words a rewrite must keep to keep their markup.
+    code: tuple[str, ...] = ()  # Those of them that are not English.
+    is_quoted: bool = False  # It stands in a block quotation.
 
     @property
     def text(self) -> str:
         return " ".join(self.written.split())
 
 
-@dataclass(frozen=True)
-class Document:
-    pieces: tuple[str | Segment, ...]
+class Document(Protocol):
+    """`outputs` has a text for each segment. A paragraph in which none has changed stays exactly as it was."""
 
     @property
-    def segments(self) -> list[Segment]:
-        return [piece for piece in self.pieces if isinstance(piece, Segment)]
+    def format(self) -> str: ...
 
-    def render(self, outputs: Sequence[str]) -> str:
-        """The document with an output in each segment's place. An unchanged one keeps its spacing."""
-        texts = iter(
-            segment.written if output == segment.text else output
-            for segment, output in zip(self.segments, outputs, strict=True)
-        )
-        return "".join(piece if isinstance(piece, str) else next(texts) for piece in self.pieces)
+    @property
+    def segments(self) -> Sequence[Segment]: ...
+
+    def render(self, outputs: Sequence[str]) -> str | bytes:
+        """In the document's own format."""
+
+    def markdown(self, outputs: Sequence[str]) -> str:
+        """The other formats are made from this."""

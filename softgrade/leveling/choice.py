@@ -1,48 +1,46 @@
-"""From a segment's candidates to its ranked outputs."""
+"""One option for each sentence of a passage, so that it lands on the grade with the least risk to its meaning."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
-from softgrade.leveling.checks import check
-from softgrade.leveling.records import Notice
-from softgrade.search.generation import Candidate
+import numpy as np
+from numpy.typing import NDArray
 
-_LEAST_CONFIDENCE = 0.25  # Under this, most of the bundled model's rewrites of validation articles are faulty.
-_UNSURE = Notice("unsure", "the model was guessing, so compare the rewrite with its source")
+from softgrade.leveling.options import Option
+from softgrade.text.readability import flesch_kincaid
 
-
-class Option(NamedTuple):
-    text: str
-    score: float | None = None
-    notices: tuple[Notice, ...] = ()
+# Costs, in the unit of one sentence that is one grade too hard.
+_TOO_EASY = 0.6
+_A_CERTAIN_FAULT = 6.0
+_A_HARD_WORD = 0.4
+_A_CAUTION = {"quotation": 1.5, "avoid": 50.0, "unsure": 1.0}
 
 
-def as_found(candidate: Candidate) -> Option:
-    """The search's own output, flagged only if it is blank or cut off."""
-    notices = [] if candidate.text else [Notice("empty", "the model wrote nothing")]
-    if not candidate.ended:
-        notices.append(Notice("unfinished", "the rewrite breaks off at the length limit"))
-    return Option(" ".join(candidate.text.split()), candidate.score, tuple(notices))
+def _own_cost(option: Option, hard_words: int) -> float:
+    cautions = sum(_A_CAUTION[notice.code] for notice in option.cautions)
+    return _A_CERTAIN_FAULT * option.risk + _A_HARD_WORD * hard_words + cautions
 
 
-def choose(
-    source: str, candidates: Sequence[Candidate], *, already_easy: bool, condensed: bool = False
-) -> list[Option]:
-    """Those that pass the checks, then those that don't. The source goes first if it is easy enough, or none passes."""
-    options = [
-        option._replace(notices=option.notices or tuple(check(source, option.text, condensed=condensed)))
-        for option in map(as_found, candidates)
-    ]
-    found = sorted(zip(options, candidates, strict=True), key=lambda pair: bool(pair[0].notices))
-    ranked = [
-        option._replace(notices=(*option.notices, _UNSURE))
-        if candidate.confidence < _LEAST_CONFIDENCE and option.text != source
-        else option
-        for option, candidate in found
-    ]
-    faults = found[0][0].notices
-    if not already_easy and not faults:
-        return ranked
-    reasons = () if already_easy else faults
-    kept = Option(source, None, tuple(Notice(why.code, f"kept as written: {why.message}") for why in reasons))
-    return [kept, *(option for option in ranked if option.text != source)]
+def choose(options: Sequence[Sequence[Option]], grade: int, hard_words: Callable[[str], int]) -> list[Option]:
+    """From each sentence's first option, the best change to one sentence, or else to two, until none helps."""
+    flat = [option for own in options for option in own]
+    owners = np.repeat(np.arange(len(options)), [len(own) for own in options])
+    chosen = np.searchsorted(owners, np.arange(len(options)))
+    if len(flat) == len(options):
+        return flat
+    terms = np.array([[*option.counts, _own_cost(option, hard_words(option.text))] for option in flat])
+
+    def cost(totals: NDArray[np.float64]) -> NDArray[np.float64]:
+        words, sentences, syllables, own = np.moveaxis(totals, -1, 0)
+        level = flesch_kincaid(np.maximum(words, 1), np.maximum(sentences, 1), syllables)
+        above = np.maximum(level, 1) - grade  # The formula goes below the first grade, and readers don't.
+        return len(options) * np.maximum(above, -_TOO_EASY * above) + own
+
+    while True:
+        total, changes = terms[chosen].sum(0), terms - terms[chosen[owners]]
+        costs, enough = cost(total + changes), cost(total) - 1e-9
+        if costs.min() >= enough:
+            costs = np.where(owners[:, None] == owners, np.inf, cost(total + changes + changes[:, None]))
+        if costs.min() >= enough:
+            return [flat[place] for place in chosen]
+        moves = np.array(np.unravel_index(costs.argmin(), costs.shape))
+        chosen[owners[moves]] = moves

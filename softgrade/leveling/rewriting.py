@@ -1,59 +1,84 @@
 """Segments in, a record for each segment, grade and rank out."""
 
-import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
+from softgrade.corpus.pairs import Pair
 from softgrade.documents.segments import Segment
-from softgrade.leveling.choice import Option, as_found, choose
-from softgrade.leveling.records import Notice, Rewrite
-from softgrade.models.protocol import Model, Params
-from softgrade.search.generation import Candidate, Request, SearchSettings, generate
-from softgrade.text.readability import fkgl
+from softgrade.errors import SoftgradeError, warn
+from softgrade.leveling.constraints import Constraints
+from softgrade.leveling.difficulty import Difficulty
+from softgrade.leveling.leveler import Leveler
+from softgrade.leveling.options import Judge, Option
+from softgrade.leveling.passages import passages
+from softgrade.leveling.raw import rewrite_raw
+from softgrade.leveling.records import Rewrite
+from softgrade.leveling.searching import UNKNOWN_WORD, OnProgress, Searcher
+from softgrade.models.folder import TrainedModel, calibration_of
+from softgrade.search.generation import SearchSettings
+from softgrade.text.grades import format_grades, parse_grade, parse_grades
 
-OnProgress = Callable[[int, int], None]  # Searches done, and their number.
+Grades = int | str | Iterable[int]
 
 
-def rewrite_segments(
-    model: Model,
-    params: Params,
+@dataclass(frozen=True, kw_only=True)
+class Decoding:
+    beam: int | None = None
+    nbest: int = 1
+    raw: bool = False
+    condense: bool = False
+    constraints: Constraints = field(default_factory=Constraints)
+
+    def search_settings(self, trained: TrainedModel) -> SearchSettings:
+        """Unless `raw`, the whole beam is kept, for the checks to choose from."""
+        if self.condense and not trained.condenses:
+            raise SoftgradeError("this model was not trained to --condense: use --model t5")
+        if self.raw and self.constraints.keep_quotes:
+            raise SoftgradeError("--keep-quotes needs the checks, which --raw turns off")
+        beam = max(trained.beam, self.nbest) if self.beam is None else self.beam
+        if not 1 <= self.nbest <= max(beam, 1):
+            raise SoftgradeError(f"--nbest must be from 1 to the --beam, which is {beam}, not {self.nbest}")
+        kept = self.nbest if self.raw else beam
+        return SearchSettings(beam=beam, nbest=kept, length_normalization=trained.length_normalization)
+
+
+def known_grades(trained: TrainedModel, grades: Grades) -> list[int]:
+    if isinstance(grades, str) or not isinstance(grades, Iterable):
+        wanted = parse_grades(str(grades))
+    else:
+        wanted = list(dict.fromkeys(map(parse_grade, grades)))
+    if unknown := set(wanted) - set(trained.grades):
+        raise SoftgradeError(
+            f"the model was not trained for grade {format_grades(unknown)}: it knows {format_grades(trained.grades)}"
+        )
+    return wanted
+
+
+def rewrite(
+    trained: TrainedModel,
     segments: Sequence[Segment],
-    grades: Sequence[int],
-    settings: SearchSettings,
+    grades: Grades,
+    decoding: Decoding,
     *,
-    nbest: int,
-    raw: bool,
-    condense: bool = False,
+    separately: bool = False,
     on_progress: OnProgress | None = None,
 ) -> list[Rewrite]:
-    """A sentence that occurs twice is searched once."""
-    options: dict[tuple[str, int], list[Option]] = {}
-    requests: dict[tuple[str, int], Request] = {}
-    easy = set()
-    for text in dict.fromkeys(segment.text for segment in segments if segment.is_prose):
-        level, tokens = fkgl(text), model.tokenize(_composed(text))
-        if level is None:
-            continue
-        obstacle = _obstacle(model, tokens, raw=raw)
-        for grade in grades:
-            if not raw and level <= grade:
-                easy.add((text, grade))
-            if obstacle and (text, grade) not in easy:
-                options[text, grade] = [Option(text, None, (obstacle,))]
-            elif not obstacle and (nbest > 1 or (text, grade) not in easy):
-                requests[text, grade] = Request(_composed(text), tokens, grade, condense)
-
-    def ranked(key: tuple[str, int], candidates: list[Candidate]) -> list[Option]:
-        if not raw:
-            return choose(_composed(key[0]), candidates, already_easy=key in easy, condensed=condense)
-        lost = (_UNKNOWN_IN_RAW,) if model.unknown_id in requests[key].tokens else ()
-        return [option._replace(notices=option.notices + lost) for option in map(as_found, candidates)]
-
-    keys = list(requests)
-    for done, (position, candidates) in enumerate(generate(model, params, list(requests.values()), settings), 1):
-        options[keys[position]] = ranked(keys[position], candidates)[:nbest]
-        if on_progress:
-            on_progress(done, len(keys))
-
+    """`separately` brings each segment to the grade on its own, and not as part of a passage."""
+    settings, wanted, constraints = (
+        decoding.search_settings(trained),
+        known_grades(trained, grades),
+        decoding.constraints,
+    )
+    texts = [segment.text for segment in segments]
+    constraints.warn_of_absent_terms(texts)
+    searcher = Searcher(trained, settings, constraints, texts, condense=decoding.condense, on_progress=on_progress)
+    if decoding.raw:
+        ranked = rewrite_raw(segments, wanted, searcher, constraints)
+    else:
+        judge = Judge(calibration_of(trained), constraints, decoding.condense)
+        leveler = Leveler(segments, searcher, judge, Difficulty(trained.word_counts), trained.grades)
+        parts = [[place] for place in range(len(segments))] if separately else passages(segments)
+        ranked = leveler.level(parts, wanted, every_sentence=decoding.nbest > 1)
     return [
         Rewrite(
             index=index,
@@ -63,30 +88,30 @@ def rewrite_segments(
             source=segment.text,
             output=option.text,
             score=option.score,
-            fkgl=fkgl(option.text),
-            warnings=option.notices,
+            fkgl=option.counts.fkgl,
+            warnings=option.faults + option.cautions,
         )
         for index, segment in enumerate(segments)
-        for grade in grades
-        for rank, option in enumerate(
-            (segment.is_prose and options.get((segment.text, grade))) or [Option(segment.text)], 1
-        )
+        for grade in wanted
+        for rank, option in enumerate((ranked.get((index, grade)) or [Option(segment.text)])[: decoding.nbest], 1)
     ]
 
 
-_UNKNOWN_IN_RAW = Notice("unknown_word", "the source has a word that this model cannot read or write")
-
-
-def _composed(text: str) -> str:
-    """Some systems save "ë" as two characters. Training text has it as one."""
-    return unicodedata.normalize("NFC", text)
-
-
-def _obstacle(model: Model, tokens: Sequence[int], *, raw: bool) -> Notice | None:
-    if len(tokens) > model.max_length:
-        return Notice(
-            "too_long", f"kept as written: it has {len(tokens):,} tokens, and the model takes {model.max_length}"
-        )
-    if not raw and model.unknown_id in tokens:
-        return Notice(_UNKNOWN_IN_RAW.code, f"kept as written: {_UNKNOWN_IN_RAW.message}")
-    return None
+def rewrite_pairs(
+    trained: TrainedModel, pairs: Sequence[Pair], *, beam: int | None = None, on_progress: OnProgress | None = None
+) -> list[str]:
+    """The raw output for each pair's source, at that pair's grade."""
+    outputs: dict[int, str] = {}
+    flagged = 0
+    known_grades(trained, {pair.grade for pair in pairs})
+    controls = [(pair.grade, pair.condense and trained.condenses) for pair in pairs]
+    for grade, condense in sorted(set(controls)):
+        segments = [Segment(pair.source, n) for n, pair in enumerate(pairs) if controls[n] == (grade, condense)]
+        for record in rewrite(trained, segments, grade, Decoding(beam=beam, raw=True, condense=condense)):
+            outputs[record.paragraph] = record.output
+            flagged += any(notice != UNKNOWN_WORD for notice in record.warnings)
+        if on_progress:
+            on_progress(len(outputs), len(pairs))
+    if flagged:
+        warn(f"{flagged:,} of {len(pairs):,} outputs are blank, cut off, or the source itself because it is too long")
+    return [outputs[place] for place in range(len(pairs))]

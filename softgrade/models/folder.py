@@ -11,10 +11,11 @@ import safetensors.numpy
 from flax.traverse_util import flatten_dict, unflatten_dict
 from safetensors import SafetensorError
 
-from softgrade.config import PRECISIONS, ModelConfig
+from softgrade.config import PRECISIONS, ModelConfig, default_model
 from softgrade.errors import SoftgradeError
 from softgrade.lexical.counts import WordCounts
 from softgrade.models.bilstm.model import BiLSTM
+from softgrade.models.calibration import Calibration
 from softgrade.models.precision import in_precision
 from softgrade.models.protocol import Params
 from softgrade.models.t5.model import T5
@@ -25,7 +26,7 @@ from softgrade.text.vocabulary import vocabulary_from_json
 
 FORMAT_VERSION = 1
 IN_RUN_FOLDER = "model"
-DEFAULT_MODEL = "bilstm"
+CALIBRATION = "calibration.json"
 BUNDLED = {name: Path(__file__).parents[1] / "bundled" / name for name in ("bilstm", "t5")}
 _DESCRIPTION, _VOCABULARY, _COUNTS, _WEIGHTS = (
     "model.json",
@@ -46,6 +47,7 @@ class TrainedModel:
     beam: int
     length_normalization: float
     condenses: bool = False  # Whether it was trained with that control.
+    calibration: Calibration | None = None  # Training gives it none.
 
 
 def save_model(trained: TrainedModel, folder: Path, dtype: type[np.floating[Any]] = np.float32) -> None:
@@ -75,6 +77,12 @@ def save_model(trained: TrainedModel, folder: Path, dtype: type[np.floating[Any]
     write_text(folder / _DESCRIPTION, json.dumps(description, indent=1) + "\n")
 
 
+def calibration_of(trained: TrainedModel) -> Calibration:
+    """A model without its own borrows that of the bundled model of its kind."""
+    path = BUNDLED["t5" if isinstance(trained.model, T5) else "bilstm"] / CALIBRATION
+    return trained.calibration or Calibration(**json.loads(path.read_bytes()))
+
+
 def has_model(folder: Path) -> bool:
     return (folder / _DESCRIPTION).is_file()
 
@@ -83,7 +91,7 @@ def load_model(name: str | Path | None = None, precision: str = "float32") -> Tr
     """A bundled model by its name, a model folder, or a run folder's best model."""
     if precision not in PRECISIONS:
         raise SoftgradeError(f"--precision must be one of {', '.join(PRECISIONS)}, not {precision!r}")
-    name = DEFAULT_MODEL if name is None else name
+    name = default_model() if name is None else name
     path = BUNDLED.get(name, Path(name)) if isinstance(name, str) else name
     folder = next((folder for folder in (path, path / IN_RUN_FOLDER) if has_model(folder)), None)
     if folder is None:
@@ -127,4 +135,5 @@ def _read(folder: Path, precision: str) -> TrainedModel:
         beam=description["beam"],
         length_normalization=description["length_normalization"],
         condenses=description.get("condenses", False),
+        calibration=Calibration(**read_json(CALIBRATION)) if (folder / CALIBRATION).exists() else None,
     )

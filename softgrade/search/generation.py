@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
 
@@ -16,11 +17,12 @@ from softgrade.devices import Devices
 from softgrade.errors import SoftgradeError
 from softgrade.models.protocol import Model, Params
 from softgrade.search.beam import Hypotheses, beam_search
-from softgrade.search.processors import Ban, Processor
+from softgrade.search.processors import Ban, BanPhrases, Favour, Processor
 
 # Padding is cheap, and compiling another shape is not. Nearly any one sentence, at any grades, has the same shape.
 _WIDTH_STEP, _FEWEST_ROWS = 32, 8
 _BEAMS_ON_A_CPU = 160
+_MOST_FAVOURED = 16  # Tokens in a row.
 _BYTES_FOR_A_BEAM = 2**25  # Enough for flan-t5-base's longest output.
 
 
@@ -41,6 +43,7 @@ class Request(NamedTuple):
     tokens: Sequence[int]
     grade: int
     condense: bool = False
+    favoured: Sequence[int] = ()
 
 
 class Candidate(NamedTuple):
@@ -50,8 +53,14 @@ class Candidate(NamedTuple):
     confidence: float = 1.0  # The probability of its least likely token.
 
 
-def _search(model: Model, settings: SearchSettings, params: Params, batch: tuple[Array, Array]) -> Hypotheses:
-    source, limits = batch
+def _search(
+    model: Model,
+    settings: SearchSettings,
+    params: Params,
+    ban: BanPhrases | None,
+    batch: tuple[Array, Array, Favour | None],
+) -> Hypotheses:
+    source, limits, favour = batch
     steps = model.output_limit(source.shape[1])
     memory, state = model.encode(params, source, settings.beam, steps)
     return beam_search(
@@ -63,14 +72,14 @@ def _search(model: Model, settings: SearchSettings, params: Params, batch: tuple
         beam=settings.beam,
         nbest=settings.nbest,
         length_normalization=settings.length_normalization,
-        processors=(Ban(model.banned_ids), *settings.processors),
+        processors=(Ban(model.banned_ids), *filter(None, (favour, ban)), *settings.processors),
     )
 
 
 @lru_cache(maxsize=32)
 def _jitted_search(model: Model, settings: SearchSettings) -> Any:
     """Each device searches its own rows, and stops when they are done."""
-    return Devices(jax.local_devices()).jit(partial(_search, model, settings), whole=1, sums=False)
+    return Devices(jax.local_devices()).jit(partial(_search, model, settings), whole=2, sums=False)
 
 
 def _most_rows(beam: int) -> int:
@@ -81,23 +90,35 @@ def _most_rows(beam: int) -> int:
 
 
 def generate(
-    model: Model, params: Params, requests: Sequence[Request], settings: SearchSettings
+    model: Model,
+    params: Params,
+    requests: Sequence[Request],
+    settings: SearchSettings,
+    banned: Sequence[Sequence[int]] = (),
+    *,
+    one_shape: bool = False,
 ) -> Iterator[tuple[int, list[Candidate]]]:
-    """Each request's position and its candidates, best first, as they become ready."""
+    """Each request's position and its candidates, best first, as they become ready.
+
+    With `one_shape`, batches are small and alike, so that several short calls compile only once.
+    """
     devices = Devices(jax.local_devices())
-    params = devices.replicate(params)
+    params, ban = devices.replicate((params, BanPhrases.of(banned) if banned else None))
+    favours = any(request.favoured for request in requests)
     sources = [model.source_ids(request.tokens, request.grade, request.condense) for request in requests]
     order = sorted(range(len(sources)), key=lambda index: -len(sources[index]))  # Later batches fit in freed memory.
-    enough = max(2 ** (len(requests) - 1).bit_length(), _FEWEST_ROWS)
+    enough = _FEWEST_ROWS if one_shape else max(2 ** (len(requests) - 1).bit_length(), _FEWEST_ROWS)
     rows = devices.rows(min(enough, _most_rows(settings.beam) * len(devices)))
-    width_step = _WIDTH_STEP * (2 if len(requests) <= rows else 1)
+    width_step = _WIDTH_STEP * (2 if one_shape or len(requests) <= rows else 1)
     for start in range(0, len(order), rows):
         batch = order[start : start + rows]
         limits = np.zeros(rows, np.int32)
         limits[: len(batch)] = [model.output_limit(len(requests[index].tokens)) for index in batch]
         longest = len(sources[batch[0]])
         source = pad([sources[index] for index in batch], rows, longest + -longest % width_step)
-        found = jax.device_get(_jitted_search(model, settings)(params, (source, limits)))
+        favoured = pad([requests[index].favoured[:_MOST_FAVOURED] for index in batch], rows, _MOST_FAVOURED)
+        favour = Favour(jnp.asarray(favoured)) if favours else None
+        found = jax.device_get(_jitted_search(model, settings)(params, ban, (source, limits, favour)))
         for index, *row in zip(batch, *found, strict=False):
             yield index, _candidates(model, Hypotheses(*row), requests[index].text)
 

@@ -21,12 +21,15 @@ def decode_text(data: bytes, name: str, encoding: str = "utf-8") -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_text(path: str | Path, encoding: str = "utf-8") -> str:
+def read_bytes(path: str | Path) -> bytes:
     try:
-        data = Path(path).read_bytes()
+        return Path(path).read_bytes()
     except OSError as error:
         raise SoftgradeError(f"cannot read {path}: {error.strerror}") from None
-    return decode_text(data, str(path), encoding)
+
+
+def read_text(path: str | Path, encoding: str = "utf-8") -> str:
+    return decode_text(read_bytes(path), str(path), encoding)
 
 
 def split_lines(text: str) -> list[str]:

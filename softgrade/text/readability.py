@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from softgrade.config import GRADES
 from softgrade.text.sentences import sentences
@@ -19,9 +19,16 @@ class Readability(NamedTuple):
     @property
     def fkgl(self) -> float | None:
         """None for a text with no words."""
-        if not self.words:
-            return None
-        return 0.39 * self.words / self.sentences + 11.8 * self.syllables / self.words - 15.59
+        return flesch_kincaid(*self) if self.words else None
+
+
+def flesch_kincaid(words: Any, sentences: Any, syllables: Any) -> Any:
+    """Of numbers, or of arrays of them."""
+    return 0.39 * words / sentences + 11.8 * syllables / words - 15.59
+
+
+def summed(counts: Iterable[Readability]) -> Readability:
+    return Readability(*map(sum, zip(Readability(0, 0, 0), *counts, strict=True)))
 
 
 def pooled_readability(texts: Iterable[str]) -> Readability:

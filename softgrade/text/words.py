@@ -6,6 +6,10 @@ import re
 WORD = r"[^\W_](?:[^\W_]|[\u0300-\u036f]|['’.](?=[^\W_])|(?<=\d)[,:](?=\d))*"
 _WORDS = re.compile(WORD)
 TOKEN = re.compile(rf"{WORD}|\S")
+ADDRESS = re.compile(
+    r"(?:https?://|www\.)\S*[\w/]|\b[\w.+-]+@[\w.-]*\w|\b(?:[a-z\d-]+\.)+(?:com|org|net|edu|gov)\b(?:\S*[\w/])?"
+)
+BLANK = re.compile(r"_{2,}|\.{5,}|\[ +\]")
 
 
 def words(text: str) -> list[str]:
@@ -19,6 +23,11 @@ def words(text: str) -> list[str]:
 def lowercased_tokens(text: str) -> list[str]:
     """Words and punctuation marks, as MPMI and the word counts see them."""
     return TOKEN.findall(text.lower().replace("’", "'"))
+
+
+def has_phrase(text: str, phrase: str) -> bool:
+    """In any case, and not as part of a longer word."""
+    return bool(re.search(rf"(?<![^\W_]){re.escape(phrase)}(?![^\W_])", text, re.IGNORECASE))
 
 
 def numbers(text: str) -> set[str]:
