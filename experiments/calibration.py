@@ -24,6 +24,7 @@ from softgrade.text.files import write_text
 from softgrade.text.readability import fkgl
 
 _GRADES = range(2, 9)
+_CONFIDENT = 0.55
 _FOLDS, _RIDGE = 5, 0.5
 Floats = NDArray[np.float64]
 
@@ -38,24 +39,28 @@ class Output(NamedTuple):
         return fingerprint(self.source, self.candidate.text)
 
 
-def _searched(model: str, count: int) -> list[tuple[str, int, list[Candidate]]]:
-    """Each sentence is asked for at one grade below its own."""
+def _searched(model: str, count: int, confident: bool) -> list[tuple[str, int, list[Candidate]]]:
+    """Each sentence is asked for at one grade below its own. With `confident`, the rest give their confident outputs."""
     trained, rng = load_model(model), random.Random(0)
     searcher = Searcher(trained, Decoding().search_settings(trained), Constraints(), [])
     texts = [
         text for text in advanced_sentences("valid") if (fkgl(text) or 0) > _GRADES[0] and not searcher.too_long(text)
     ]
     rng.shuffle(texts)
-    searcher.search(Query(text, rng.choice([g for g in _GRADES if g < (fkgl(text) or 0)])) for text in texts[:count])
-    return sorted((query.text, query.grade, found) for query, found in searcher.found.items())
+    queries = [Query(text, rng.choice([g for g in _GRADES if g < (fkgl(text) or 0)])) for text in texts[:count]]
+    others = [Query(text, _GRADES[0]) for text in texts[count:] if confident]
+    searcher.search(queries + others)
+    beams = {query: searcher.found[query] for query in queries}
+    beams |= {query: [c for c in searcher.found[query] if c.confidence > _CONFIDENT] for query in others}
+    return sorted((query.text, query.grade, found) for query, found in beams.items())
 
 
-def outputs_to_label(model: str, count: int, kept: Path | None) -> list[Output]:
+def outputs_to_label(model: str, count: int, kept: Path | None, confident: bool = False) -> list[Output]:
     """Of each beam's outputs that differ from the source, the best and the most confident."""
     if kept and kept.exists():
         beams = [(text, grade, [Candidate(*c) for c in found]) for text, grade, found in json.loads(kept.read_bytes())]
     else:
-        beams = _searched(model, count)
+        beams = _searched(model, count, confident)
         if kept:
             write_text(kept, json.dumps(beams))
     outputs = []
@@ -103,7 +108,7 @@ def _fitted(passing: Sequence[Output], labels: dict[str, bool], most_risk: float
         risks[folds == fold] = 1 / (1 + np.exp(-features[folds == fold] @ weights))
     alone, together = auc(features[:, 1], faulty), auc(risks, faulty)
     print(f"\nAUC on the {len(passing)} that pass: confidence {alone:.2f}, risk {together:.2f}\n")
-    limits = sorted({0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 1.0, most_risk})
+    limits = sorted({0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 1.0, most_risk})
     rows = [[limit, int((risks <= limit).sum()), int((1 - faulty[risks <= limit]).sum())] for limit in limits]
     print_table(["risk up to", "outputs", "intact"], [[str(limit), *row] for limit, *row in rows])
     intercept, *others = logistic_weights(features, faulty).round(3).tolist()
@@ -114,11 +119,13 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser = Parser("python -m experiments.calibration", __doc__)
     parser.add_argument("--model", default="bilstm", metavar="DIR|NAME", help="default: %(default)s")
     parser.add_argument("--sentences", type=positive, default=240, metavar="N", help="default: %(default)s")
+    parser.add_argument("--confident", action="store_true", help="for a model that is seldom so: search for more")
     parser.add_argument("--outputs", type=Path, metavar="FILE", help="keep the searches here, and reuse them")
     parser.add_argument("--most-risk", type=float, default=0.2, metavar="P", help="default: %(default)s")
     parser.add_argument("--write", type=Path, metavar="FILE", help="the calibration.json of the model's folder")
     arguments = parser.parse_args(argv)
-    outputs, labels = outputs_to_label(arguments.model, arguments.sentences, arguments.outputs), read_labels()
+    outputs = outputs_to_label(arguments.model, arguments.sentences, arguments.outputs, arguments.confident)
+    labels = read_labels()
     for output in (output for output in outputs if output.key not in labels):
         print(f"{output.key}  grade {output.grade}  unlabelled\n  {output.source}\n  {output.candidate.text}")
     faulty = {output.key: labels[output.key] != "intact" for output in outputs if output.key in labels}

@@ -28,7 +28,7 @@ class Outputs:
         """By the model's own word counts."""
         return mpmi([r.output for r in records], [r.grade for r in records], self._trained.word_counts).mean
 
-    def of(self, name: str, sources: Sequence[str], grades: Iterable[int], style: str = "raw") -> list[Rewrite]:
+    def of(self, name: str, sources: str | Sequence[str], grades: Iterable[int], style: str = "raw") -> list[Rewrite]:
         """`style` is "raw", "condensed" (which is raw too) or "checked"."""
         path = self.folder / f"{name}-{style}.jsonl" if self.folder else None
         if path and path.exists():

@@ -7,10 +7,11 @@ import softgrade
 from data_prep.benchmarks import Benchmark, asset, turkcorpus
 from data_prep.onestopenglish import advanced_sentences
 from experiments.outputs import Outputs
-from experiments.reading import fingerprint, read_labels, sample, tally
-from softgrade.command_line import Parser, print_table, run
+from experiments.reading import read_labels, report_rewrites, sample, show, tally
+from softgrade.command_line import Parser, positive, print_table, run
 from softgrade.leveling.records import Rewrite
 from softgrade.metrics.grade_fit import fkgl_by_grade, grade_mae
+from softgrade.text.grades import format_grades
 from softgrade.text.readability import pooled_readability
 
 GRADES = range(2, 9)
@@ -22,17 +23,21 @@ def _figure(value: float | None) -> str:
     return "-" if value is None else f"{value:.2f}"
 
 
-def report_benchmarks(outputs: Outputs, split: str, styles: Sequence[str]) -> None:
+def _thinned(benchmark: Benchmark, every: int) -> Benchmark:
+    return Benchmark(benchmark.sources[::every], [references[::every] for references in benchmark.references])
+
+
+def report_benchmarks(outputs: Outputs, split: str, styles: Sequence[str], every: int) -> None:
     """Each style's grade is chosen on ASSET valid, and only that one is scored on the test sets."""
 
     def scores(name: str, benchmark: Benchmark, style: str, grades: Sequence[int]) -> dict[int, list[float]]:
-        records = outputs.of(name, benchmark.sources, BENCHMARK_GRADES, style)
+        records = outputs.of(f"{name}-{format_grades(grades)}", benchmark.sources, grades, style)
         texts = {grade: [record.output for record in records if record.grade == grade] for grade in grades}
         found = {grade: softgrade.score(benchmark.sources, texts[grade], benchmark.references) for grade in grades}
         return {grade: [found[grade][score] for score in _SCORES] for grade in grades}
 
     for style in styles:
-        by_grade = scores("asset-valid", asset("valid"), style, BENCHMARK_GRADES)
+        by_grade = scores(f"asset-valid-{every}", _thinned(asset("valid"), every), style, BENCHMARK_GRADES)
         rows = {f"ASSET valid, grade {grade}": row for grade, row in by_grade.items()}
         if split == "test":
             best = max(by_grade, key=lambda grade: by_grade[grade][0])
@@ -46,12 +51,12 @@ def _words(texts: Sequence[str]) -> int:
     return sum(len(text.split()) for text in texts)
 
 
-def report_articles(outputs: Outputs, split: str, styles: Sequence[str]) -> None:
-    sentences = advanced_sentences(split)
+def report_articles(outputs: Outputs, split: str, styles: Sequence[str], every: int, *, show_text: bool) -> None:
+    sentences = advanced_sentences(split)[::every]
     level = _figure(pooled_readability(sentences).fkgl)
     print(f"OneStopEnglish {split}, advanced articles: {len(sentences):,} sentences, FKGL {level}\n")
     for style in styles:
-        records = outputs.of(f"articles-{split}", sentences, GRADES, style)
+        records = outputs.of(f"articles-{split}-{every}", sentences, GRADES, style)
         levels = fkgl_by_grade([record.output for record in records], [record.grade for record in records])
         groups = [[record for record in records if record.grade == grade] for grade in GRADES]
         shares = {
@@ -63,6 +68,8 @@ def report_articles(outputs: Outputs, split: str, styles: Sequence[str]) -> None
         rows += [[name, *(f"{share:.0%}" for share in row)] for name, row in shares.items()]
         print_table([f"{style}, grade", *map(str, GRADES)], rows)
         print(f"grade MAE {_figure(grade_mae(levels))}, MPMI {outputs.mpmi(records):.3f}\n")
+        if style == "checked":
+            report_rewrites(records, show_text=show_text)
 
 
 def report_reading(outputs: Outputs, split: str, styles: Sequence[str], *, show_text: bool) -> None:
@@ -74,10 +81,8 @@ def report_reading(outputs: Outputs, split: str, styles: Sequence[str], *, show_
             for grade, sentences in drawn.items()
         }
         read["all"] = [record for records in read.values() for record in records]
-        for record in read["all"] if show_text else []:
-            key = fingerprint(record.source, record.output)
-            label = "unchanged" if record.output == record.source else labels.get(key, "unlabelled")
-            print(f"{key}  grade {record.grade}  {label}\n  {record.source}\n  {record.output}")
+        if show_text:
+            show(read["all"], labels)
         tallies = {name: tally(records, labels) for name, records in read.items()}
         print_table([f"{style}, model-labelled", *tallies["all"]._fields], [[n, *row] for n, row in tallies.items()])
         print()
@@ -91,15 +96,16 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--styles", nargs="+", choices=("raw", "condensed", "checked"), default=["raw"])
     parser.add_argument("--outputs", type=Path, metavar="DIR", help="keep this model's rewrites here, and reuse them")
     parser.add_argument("--show-text", action="store_true", help="print the sampled rewrites, to read or label")
+    parser.add_argument("--every", type=positive, default=1, metavar="N", help="thin the articles and ASSET valid")
     parser.add_precision()
     arguments = parser.parse_args(argv)
     outputs = Outputs(arguments.model, arguments.precision, arguments.outputs)
     if arguments.only in (None, "articles"):
-        report_articles(outputs, arguments.split, arguments.styles)
+        report_articles(outputs, arguments.split, arguments.styles, arguments.every, show_text=arguments.show_text)
     if arguments.only in (None, "reading"):
         report_reading(outputs, arguments.split, arguments.styles, show_text=arguments.show_text)
     if arguments.only in (None, "benchmarks"):
-        report_benchmarks(outputs, arguments.split, arguments.styles)
+        report_benchmarks(outputs, arguments.split, arguments.styles, arguments.every)
 
 
 if __name__ == "__main__":

@@ -54,9 +54,9 @@ def test_output_does_not_depend_on_the_batch(bundled):
 
 def test_a_handout_keeps_its_shape_and_its_odd_characters(cli, inputs):
     source = (inputs / "handout.txt").read_text()
-    source += "\nThe road was enormous, but it was empty.\n"
+    source += "\nThey require additional time.\n"
     out = cli("decode", "--grades", 4, stdin=source.encode()).out
-    assert "enormous" not in out
+    assert out.endswith("They need more time.\n")
     assert out.count("\n\n") == source.count("\n\n")
     kept = [
         "Unit 4: Water Around the World\n",
@@ -76,8 +76,11 @@ def test_a_handout_keeps_its_shape_and_its_odd_characters(cli, inputs):
 
 def test_a_very_long_sentence_passes_through_with_a_warning(bundled):
     text = "The travellers walked " + "and walked " * 150 + "in Zanzibar."
-    with pytest.warns(softgrade.SoftgradeWarning, match="kept as written: it has"):
+    with pytest.warns(
+        softgrade.SoftgradeWarning,
+    ):
         assert bundled.simplify(text, 3) == text
+    assert [notice.code for notice in bundled.rewrite(text, 3)[0].warnings] == ["too_long", "grade_missed"]
 
 
 def test_text_that_is_easy_enough_stays(bundled):
@@ -110,7 +113,7 @@ def test_the_search_itself_avoids_and_keeps_terms(cli, toy_run, tmp_path):
     (listed := tmp_path / "avoid.txt").write_bytes(b"\xef\xbb\xbfBIGGER\r\nhuge\r\n")
     out = cli("decode", "--model", toy_run, "--raw", "--grades", 2, "--avoid-file", listed, "The colossal dog ran.").out
     assert out.startswith("The ") and "big" not in out and "huge" not in out
-    source = "They purchased numerous books."
+    source = "Many residents purchased boats."
     plain, kept = (cli("decode", "--raw", "--grades", 4, source, *more).out for more in ([], ["--keep", "purchase"]))
     assert "purchased" not in plain and "purchased" in kept
 

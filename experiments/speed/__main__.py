@@ -89,7 +89,7 @@ def weights(rounds: int) -> None:
 
 
 def commands(rounds: int) -> None:
-    rows = [*waits.commands(rounds), *waits.long_inputs()]
+    rows = [*waits.commands(rounds), *waits.documents(rounds), *waits.long_inputs()]
     print_table(["whole process", "first run, s", "later runs, s", "first run, GB", "later runs, GB"], rows)
 
 

@@ -49,6 +49,18 @@ def commands(rounds: int) -> Iterator[Row]:
             yield _row(name, [_run([*command, text], cache) for text in texts])
 
 
+def documents(rounds: int) -> Iterator[Row]:
+    """Each run has another text of just over 300 words."""
+    originals, texts = (ladder.original for ladder in ladders("valid")), [""] * (rounds + 1)
+    for number in range(len(texts)):
+        while len(texts[number].split()) < 300:
+            texts[number] += next(originals) + " "
+    for model in ("bilstm", "t5"):
+        with tempfile.TemporaryDirectory() as cache:
+            command = ["softgrade.decode", "--grades", "3,5,7", "--model", model]
+            yield _row(f"300 words at three grades, {model}", [_run([*command, text], cache) for text in texts])
+
+
 def long_inputs() -> Iterator[Row]:
     """`decode --lines`, once it is compiled. The longer input has the same sentences under ten different numbers."""
     originals = [ladder.original for ladder in ladders("train")[:1000]]

@@ -39,10 +39,18 @@ _OPPOSITES = [
         "less|least|fewer|lower|lowest|decreas\\w+|f[ae]ll\\w*",
     ),
     ("above", "below"),
+    ("safe|harmless", "dangerous|harmful|unsafe"),
+    ("big|large|huge|enormous", "small|little|tiny"),
+    ("easy|simple", "hard|difficult"),
+    ("good|better|best", "bad|worse|worst"),
+    ("rich|wealthy", "poor"),
+    ("wins?|won", "loses?|lost"),
     ("always|often", "rarely|seldom"),
     ("all|every", "some|few"),
     ("he|his|him", "she|her"),
 ]
+_DANGLING = re.compile(r"\b(?:the|an|and|or|but|because|than|whose|their|its)[.!?]|[,;:][.!?]")
+_NO_MAIN_CLAUSE = re.compile(r"\b(?:If|While|Although|Though|Because|Unless|Which) [^,.?!]*\.(?!\w)")
 _LOSES = "loses"
 _MAY_GO_IF_CONDENSED = ("address", "number", "unit", "symbol", "name", "qualifier")
 _LEAST_LENGTH = 0.75  # Of the source's words.
@@ -153,7 +161,7 @@ def _breaks_off(source: str, output: str) -> str | None:
         return not re.search(r"[.!?…:][\W_]*$", text)
 
     def dangling(text: str) -> int:
-        return len(re.findall(r"\b(?:the|an|and|or|but|because|than|whose|their|its)[.!?]|[,;:][.!?]", text))
+        return len(_DANGLING.findall(text)) + len(_NO_MAIN_CLAUSE.findall(text))
 
     return "breaks off" if is_open(output) > is_open(source) or dangling(output) > dangling(source) else None
 

@@ -61,7 +61,9 @@ class Judge:
         if any(words not in text for words in source.quoted):
             cautions.append(_REQUOTED)
         found = signals(source.text, candidate)
-        chance = risk(found | {"lost_words": 0, "unreplaced_words": 0} if self.condensed else found, self.calibration)
+        chance = risk(
+            found | {"unusual_edits": 0, "unreplaced_words": 0} if self.condensed else found, self.calibration
+        )
         if chance > self.calibration.most_risk:
             is_needed = after < before and chance <= _MOST_RISK_TO_AVOID_A_TERM
             cautions.append(_FORCED) if is_needed else faults.append(_GUESSING)
