@@ -40,7 +40,7 @@ class Output(NamedTuple):
 
 
 def _searched(model: str, count: int, confident: bool) -> list[tuple[str, int, list[Candidate]]]:
-    """Each sentence is asked for at one grade below its own. With `confident`, the rest give their confident outputs."""
+    """Each sentence is asked for at a grade below its own. With `confident`, the rest add their surest outputs."""
     trained, rng = load_model(model), random.Random(0)
     searcher = Searcher(trained, Decoding().search_settings(trained), Constraints(), [])
     texts = [

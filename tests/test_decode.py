@@ -54,9 +54,9 @@ def test_output_does_not_depend_on_the_batch(bundled):
 
 def test_a_handout_keeps_its_shape_and_its_odd_characters(cli, inputs):
     source = (inputs / "handout.txt").read_text()
-    source += "\nThey require additional time.\n"
+    source += "\nThe committee did not approve the proposal.\n"
     out = cli("decode", "--grades", 4, stdin=source.encode()).out
-    assert out.endswith("They need more time.\n")
+    assert out.endswith("did not approve the plan.\n")
     assert out.count("\n\n") == source.count("\n\n")
     kept = [
         "Unit 4: Water Around the World\n",

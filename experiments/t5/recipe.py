@@ -19,9 +19,8 @@ from softgrade.lexical.counts import WordCounts
 
 SETTINGS: dict[str, Any] = {
     "learning_rate": 1.2e-3,
-    "decay_steps": 1600,
+    "decay_steps": 800,
     "dropout": 0.0,
-    "precision": "bfloat16",
     "validate_every": 100,
     "patience": 20,
 }
@@ -34,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--mix", choices=MIXES, default="ladders", help="default: %(default)s")
     parser.add_argument("--size", choices=("small", "base"), default="base", help="default: %(default)s")
     parser.add_argument("--loss", choices=("ce", "ppmi"), default="ppmi", help="default: %(default)s")
-    parser.add_argument("--steps", type=positive, default=400, help="default: %(default)s")
+    parser.add_argument("--steps", type=positive, default=500, help="default: %(default)s")
     parser.add_argument("--install", action="store_true", help="replace the bundled adapter, in float16")
     arguments = parser.parse_args(argv)
     from softgrade.models.folder import BUNDLED, load_model, save_model

@@ -11,7 +11,7 @@ from softgrade.text.sentences import sentence_spans
 
 MARKER = re.compile(
     r"[ \t]*(?:[-*•–☐□◦▪]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})[.)]|\(?[A-Z]\)|[A-H]\.(?! [A-Z]\.)|#{1,6}|\[[ xX]\]"
-    r"|(?:Q|A|Question|Answer|Step|Part|Exercise)(?: ?\d{1,3}[:.)]|:)|True or [fF]alse[:?])[ \t]+"
+    r"|(?:Q|A|Question|Answer|Step|Part|Exercise)(?: ?\d{1,3}[:.)]|:)|True or [fF]alse[:?])[ \t\xa0]+"
 )
 _ANSWER_LABEL = re.compile(r"(?<!\S)\(?[A-Ha-h]\)(?= )")
 _SENTENCE_END = re.compile(r"(?:[.!?…]|___)[\W_]*$")

@@ -45,7 +45,7 @@ class Word:
     def _rewritten(self, outputs: Sequence[str]) -> Any:
         opened, remaining = self._open(), iter(outputs)
         for element, lines in _paragraphs(opened):
-            changed = [paragraph and paragraph.rewritten(remaining) for _, paragraph in lines]
+            changed = [paragraph.rewritten(remaining) if paragraph else None for _, paragraph in lines]
             if any(changed):
                 _refill(element, [run for (old, _), new in zip(lines, changed, strict=True) for run in new or old])
         # Word stores a text box twice: once for itself, and once for older programs.

@@ -72,7 +72,7 @@ def _search(
         beam=settings.beam,
         nbest=settings.nbest,
         length_normalization=settings.length_normalization,
-        processors=(Ban(model.banned_ids), *filter(None, (favour, ban)), *settings.processors),
+        processors=(Ban(model.banned_ids), *(given for given in (favour, ban) if given), *settings.processors),
     )
 
 
