@@ -15,7 +15,7 @@ from softgrade.command_line import Parser, positive, print_table, run
 from softgrade.leveling.checks import CHECKS, check
 from softgrade.leveling.constraints import Constraints
 from softgrade.leveling.rewriting import Decoding
-from softgrade.leveling.risk import signals
+from softgrade.leveling.risk import second_opinions, signals
 from softgrade.leveling.searching import Query, Searcher
 from softgrade.models.calibration import Calibration
 from softgrade.models.folder import load_model
@@ -25,7 +25,7 @@ from softgrade.text.readability import fkgl
 
 _GRADES = range(2, 9)
 _CONFIDENT = 0.55
-_FOLDS, _RIDGE = 5, 0.5
+_FOLDS, _RIDGE = 5, 0.1
 Floats = NDArray[np.float64]
 
 
@@ -96,9 +96,10 @@ def _report_checks(outputs: Sequence[Output], faulty: dict[str, bool]) -> list[O
     return [output for output in outputs if not codes[output.key]]
 
 
-def _fitted(passing: Sequence[Output], labels: dict[str, bool], most_risk: float) -> Calibration:
+def _fitted(model: str, passing: Sequence[Output], labels: dict[str, bool], most_risk: float) -> Calibration:
     """What is printed is cross-validated. A sentence's outputs share a fold."""
-    found = [signals(output.source, output.candidate) for output in passing]
+    opinions = second_opinions(load_model(model), [(output.source, output.candidate.text) for output in passing])
+    found = [signals(o.source, o.candidate, opinion) for o, opinion in zip(passing, opinions, strict=True)]
     features = np.array([[1, *row.values()] for row in found])
     faulty = np.array([labels[output.key] for output in passing], float)
     folds = np.unique([output.source for output in passing], return_inverse=True)[1] % _FOLDS
@@ -131,7 +132,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     faulty = {output.key: labels[output.key] != "intact" for output in outputs if output.key in labels}
     if len(set(faulty.values())) == 2:
         passing = _report_checks([output for output in outputs if output.key in faulty], faulty)
-        calibration = json.dumps(_fitted(passing, faulty, arguments.most_risk)._asdict(), indent=1) + "\n"
+        calibration = (
+            json.dumps(_fitted(arguments.model, passing, faulty, arguments.most_risk)._asdict(), indent=1) + "\n"
+        )
         write_text(arguments.write, calibration) if arguments.write else print(calibration)
 
 

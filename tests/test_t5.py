@@ -10,6 +10,8 @@ from safetensors.numpy import load_file, save_file
 
 import softgrade
 from softgrade.corpus.batches import Batch, pad
+from softgrade.leveling.risk import second_opinions
+from softgrade.models.folder import load_model
 from softgrade.models.t5.model import T5
 from softgrade.models.t5.pretrained import Pretrained
 from softgrade.search.generation import Request, SearchSettings, generate
@@ -127,6 +129,14 @@ def test_another_architecture_is_refused(tmp_path):
 def test_the_bundled_adapter_eases_a_sentence_and_keeps_its_odd_words(hub_model):
     hub_model("google/flan-t5-base")
     source = "Although Łukasz purchased numerous lanterns, he subsequently donated them to the 水 festival."
-    (record,) = softgrade.load("t5").rewrite([source], 3, raw=True)
-    assert record.fkgl < fkgl(source) - 4
-    assert [word for word in ("Łukasz", "水", "lanterns") if word not in record.output] == []
+    model = softgrade.load("t5")
+    (raw,), (checked,) = (model.rewrite([source], 3, raw=raw) for raw in (True, False))
+    assert raw.fkgl < fkgl(source) - 4 and "Łukasz" in raw.output
+    assert [word for word in ("Łukasz", "水", "lanterns") if word not in checked.output] == []
+
+
+def test_the_base_doubts_a_changed_meaning_more_than_a_changed_word(hub_model):
+    hub_model("google/flan-t5-base")
+    outputs = ("The girl bought a boat from her uncle.", "The girl sold a boat to her uncle.")
+    fair, wrong = second_opinions(load_model("t5"), [("The girl purchased a boat from her uncle.", o) for o in outputs])
+    assert wrong > fair + 1

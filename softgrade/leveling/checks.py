@@ -25,7 +25,7 @@ _DENIAL = re.compile(
 _QUALIFIERS = {
     "doubt": "may|might|could|can|perhaps|maybe|possibl[ey]|probabl[ey]|(?:un)?likely|potential(?:ly)?|chances?"
     "|seem\\w*|appear\\w*|apparently|suggest\\w*|allege\\w*|reportedly",
-    "condition": "if|unless|whether|provided|as long as",
+    "condition": "(?<!as )if|unless|whether|provided|as long as",
 }
 _BOUNDS = {
     "about": "about|around|roughly|approximately|some|estimated|nearly|almost|close to|just under",

@@ -14,6 +14,7 @@ from softgrade.leveling.raw import Ranked
 from softgrade.leveling.records import Notice
 from softgrade.leveling.searching import UNKNOWN_WORD, Query, Searcher
 from softgrade.leveling.sources import Source, as_typed, sources_of
+from softgrade.search.generation import Candidate
 from softgrade.text.readability import fkgl, summed
 from softgrade.text.sentences import sentences
 
@@ -131,17 +132,21 @@ class Leveler:
     def _search(self, asks: Iterable[_Ask]) -> None:
         queries = {ask: self._query(ask) for ask in asks}
         self._searcher.search(queries.values(), one_shape=len(self._obstacles) <= _FEW_SENTENCES)
+        new: dict[tuple[Source, str], Candidate] = {}
         for (source, _, earlier, part), query in queries.items():
             for found in self._searcher.found[query]:
                 found = found._replace(text=source.unmasked(found.text))
                 if earlier:
                     text, confidence = earlier.text.replace(part, found.text, 1), found.confidence * earlier.confidence
-                    found = found._replace(text=text, confidence=confidence)
-                known = self._options[source].get(found.text)
+                    found = found._replace(text=text, confidence=confidence, score=found.score + (earlier.score or 0))
+                known = new.get((source, found.text)) or self._options[source].get(found.text)
                 if found.text == source.text:
                     self._copied.add(source)
                 elif known is None or found.confidence > known.confidence:
-                    self._options[source][found.text] = self._judge(source, found)
+                    new[source, found.text] = found
+        judged = self._judge([(source, found) for (source, _), found in new.items()])
+        for (source, text), option in zip(new, judged, strict=True):
+            self._options[source][text] = option
 
     def _as_written(self, n: int, reasons: Iterable[Notice] = ()) -> Option:
         return Option(self._segments[n].text, cautions=(*reasons, *self._unchanged[n].cautions))

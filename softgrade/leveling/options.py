@@ -1,12 +1,13 @@
 """A candidate, judged: what is wrong with it, what is worth a warning, and its risk."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from softgrade.leveling.checks import check
 from softgrade.leveling.constraints import Constraints
 from softgrade.leveling.records import Notice
-from softgrade.leveling.risk import risk, signals
+from softgrade.leveling.risk import BEST_OPINION, risk, signals
 from softgrade.leveling.sources import Source
 from softgrade.models.calibration import Calibration
 from softgrade.search.generation import Candidate
@@ -14,6 +15,7 @@ from softgrade.text.readability import Readability, pooled_readability
 from softgrade.text.words import has_phrase
 
 _MOST_RISK_TO_AVOID_A_TERM = 0.5
+_EXPECTED_IF_CONDENSED = dict.fromkeys(("second_opinion", "share_changed", "unusual_edits", "unreplaced_words"), 0.0)
 _GUESSING = Notice("unsure", "the model is too unsure of the rewrite")
 _FORCED = Notice("unsure", "the model was guessing in order to avoid a term, so compare the rewrite with its source")
 _REQUOTED = Notice("quotation", "the quoted words were changed")
@@ -42,12 +44,22 @@ def search_faults(candidate: Candidate) -> list[Notice]:
 class Judge:
     calibration: Calibration
     constraints: Constraints
+    opinions: Callable[[Sequence[tuple[str, str]]], list[float]]
     condensed: bool = False
 
     def unchanged(self, source: Source) -> Option:
         return Option(source.text, cautions=tuple(self.constraints.not_avoided(source.masked(source.text))))
 
-    def __call__(self, source: Source, candidate: Candidate) -> Option:
+    def __call__(self, found: Sequence[tuple[Source, Candidate]]) -> list[Option]:
+        """A second opinion is slow, so it is sought only for those that would pass with the best one."""
+        options = [self._judged(source, candidate, BEST_OPINION) for source, candidate in found]
+        hopeful = [n for n, option in enumerate(options) if not option.faults and not self.condensed]
+        opinions = self.opinions([(found[n][0].text, found[n][1].text) for n in hopeful])
+        for n, opinion in zip(hopeful, opinions, strict=True):
+            options[n] = self._judged(*found[n], opinion)
+        return options
+
+    def _judged(self, source: Source, candidate: Candidate, opinion: float) -> Option:
         text, constraints = candidate.text, self.constraints
         faults = search_faults(candidate) or [
             *check(source.text, text, condensed=self.condensed),
@@ -60,10 +72,8 @@ class Judge:
         cautions = constraints.not_avoided(source.masked(text))
         if any(words not in text for words in source.quoted):
             cautions.append(_REQUOTED)
-        found = signals(source.text, candidate)
-        chance = risk(
-            found | {"unusual_edits": 0, "unreplaced_words": 0} if self.condensed else found, self.calibration
-        )
+        found = signals(source.text, candidate, opinion)
+        chance = risk(found | _EXPECTED_IF_CONDENSED if self.condensed else found, self.calibration)
         if chance > self.calibration.most_risk:
             is_needed = after < before and chance <= _MOST_RISK_TO_AVOID_A_TERM
             cautions.append(_FORCED) if is_needed else faults.append(_GUESSING)

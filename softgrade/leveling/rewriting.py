@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from softgrade.corpus.pairs import Pair
 from softgrade.documents.segments import Segment
@@ -13,6 +14,7 @@ from softgrade.leveling.options import Judge, Option
 from softgrade.leveling.passages import passages
 from softgrade.leveling.raw import rewrite_raw
 from softgrade.leveling.records import Rewrite
+from softgrade.leveling.risk import second_opinions
 from softgrade.leveling.searching import UNKNOWN_WORD, OnProgress, Searcher
 from softgrade.models.folder import TrainedModel, calibration_of
 from softgrade.search.generation import SearchSettings
@@ -75,7 +77,7 @@ def rewrite(
     if decoding.raw:
         ranked = rewrite_raw(segments, wanted, searcher, constraints)
     else:
-        judge = Judge(calibration_of(trained), constraints, decoding.condense)
+        judge = Judge(calibration_of(trained), constraints, partial(second_opinions, trained), decoding.condense)
         leveler = Leveler(segments, searcher, judge, Difficulty(trained.word_counts), trained.grades)
         parts = [[place] for place in range(len(segments))] if separately else passages(segments)
         ranked = leveler.level(parts, wanted, every_sentence=decoding.nbest > 1)
