@@ -1,4 +1,4 @@
-"""Fit a model's risk to labelled rewrites of validation articles, and measure each check on them."""
+"""Fit a model's risk to labelled rewrites of validation text, and measure each check on them."""
 
 import json
 import random
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from data_prep.onestopenglish import advanced_sentences
 from experiments.reading import fingerprint, read_labels
 from softgrade.command_line import Parser, positive, print_table, run
+from softgrade.corpus.starter import ladders
 from softgrade.leveling.checks import CHECKS, check
 from softgrade.leveling.constraints import Constraints
 from softgrade.leveling.rewriting import Decoding
@@ -39,7 +40,7 @@ class Output(NamedTuple):
         return fingerprint(self.source, self.candidate.text)
 
 
-def _searched(model: str, count: int, confident: bool) -> list[tuple[str, int, list[Candidate]]]:
+def _searched(model: str, count: int, expository: int, confident: bool) -> list[tuple[str, int, list[Candidate]]]:
     """Each sentence is asked for at a grade below its own. With `confident`, the rest add their surest outputs."""
     trained, rng = load_model(model), random.Random(0)
     searcher = Searcher(trained, Decoding().search_settings(trained), Constraints(), [])
@@ -48,6 +49,8 @@ def _searched(model: str, count: int, confident: bool) -> list[tuple[str, int, l
     ]
     rng.shuffle(texts)
     queries = [Query(text, rng.choice([g for g in _GRADES if g < (fkgl(text) or 0)])) for text in texts[:count]]
+    originals = rng.sample([ladder.original for ladder in ladders("valid")], expository)
+    queries += [Query(text, rng.choice(_GRADES)) for text in originals]
     others = [Query(text, _GRADES[0]) for text in texts[count:] if confident]
     searcher.search(queries + others)
     beams = {query: searcher.found[query] for query in queries}
@@ -55,12 +58,14 @@ def _searched(model: str, count: int, confident: bool) -> list[tuple[str, int, l
     return sorted((query.text, query.grade, found) for query, found in beams.items())
 
 
-def outputs_to_label(model: str, count: int, kept: Path | None, confident: bool = False) -> list[Output]:
+def outputs_to_label(
+    model: str, count: int, kept: Path | None, expository: int = 0, confident: bool = False
+) -> list[Output]:
     """Of each beam's outputs that differ from the source, the best and the most confident."""
     if kept and kept.exists():
         beams = [(text, grade, [Candidate(*c) for c in found]) for text, grade, found in json.loads(kept.read_bytes())]
     else:
-        beams = _searched(model, count, confident)
+        beams = _searched(model, count, expository, confident)
         if kept:
             write_text(kept, json.dumps(beams))
     outputs = []
@@ -120,12 +125,15 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser = Parser("python -m experiments.calibration", __doc__)
     parser.add_argument("--model", default="bilstm", metavar="DIR|NAME", help="default: %(default)s")
     parser.add_argument("--sentences", type=positive, default=240, metavar="N", help="default: %(default)s")
+    parser.add_argument("--expository", type=positive, default=0, metavar="N", help="also so many starter sentences")
     parser.add_argument("--confident", action="store_true", help="for a model that is seldom so: search for more")
     parser.add_argument("--outputs", type=Path, metavar="FILE", help="keep the searches here, and reuse them")
     parser.add_argument("--most-risk", type=float, default=0.2, metavar="P", help="default: %(default)s")
     parser.add_argument("--write", type=Path, metavar="FILE", help="the calibration.json of the model's folder")
     arguments = parser.parse_args(argv)
-    outputs = outputs_to_label(arguments.model, arguments.sentences, arguments.outputs, arguments.confident)
+    outputs = outputs_to_label(
+        arguments.model, arguments.sentences, arguments.outputs, arguments.expository, arguments.confident
+    )
     labels = read_labels()
     for output in (output for output in outputs if output.key not in labels):
         print(f"{output.key}  grade {output.grade}  unlabelled\n  {output.source}\n  {output.candidate.text}")

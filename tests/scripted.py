@@ -21,7 +21,7 @@ class Scripted:
             self.asked.append((request.text, request.grade))
             outputs = self._script.get((request.text, request.grade)) or self._script.get(request.text, [request.text])
             pairs = [(output, 1.0) if isinstance(output, str) else output for output in outputs]
-            yield place, [Candidate(text, -0.1 * rank, True, sure) for rank, (text, sure) in enumerate(pairs, 1)]
+            yield place, [Candidate(text, -0.01 * rank, True, sure) for rank, (text, sure) in enumerate(pairs, 1)]
 
     def __getattr__(self, name):
         def call(*arguments, **options):

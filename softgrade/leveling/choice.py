@@ -12,12 +12,14 @@ from softgrade.text.readability import flesch_kincaid
 _TOO_EASY = 0.6
 _A_CERTAIN_FAULT = 6.0
 _A_HARD_WORD = 0.4
+_A_NAT = 6.0  # Of score below the sentence's best. A beam's tail has slips that are a syllable shorter.
 _A_CAUTION = {"quotation": 1.5, "avoid": 50.0, "unsure": 1.0}
 
 
-def _own_cost(option: Option, hard_words: int) -> float:
+def _own_cost(option: Option, rivals: Sequence[Option], hard_words: int) -> float:
+    behind = 0 if option.score is None else max(o.score for o in rivals if o.score is not None) - option.score
     cautions = sum(_A_CAUTION[notice.code] for notice in option.cautions)
-    return _A_CERTAIN_FAULT * option.risk + _A_HARD_WORD * hard_words + cautions
+    return _A_CERTAIN_FAULT * option.risk + _A_HARD_WORD * hard_words + _A_NAT * behind + cautions
 
 
 def choose(options: Sequence[Sequence[Option]], grade: int, hard_words: Callable[[str], int]) -> list[Option]:
@@ -27,7 +29,9 @@ def choose(options: Sequence[Sequence[Option]], grade: int, hard_words: Callable
     chosen = np.searchsorted(owners, np.arange(len(options)))
     if len(flat) == len(options):
         return flat
-    terms = np.array([[*option.counts, _own_cost(option, hard_words(option.text))] for option in flat])
+    terms = np.array(
+        [[*option.counts, _own_cost(option, own, hard_words(option.text))] for own in options for option in own]
+    )
 
     def cost(totals: NDArray[np.float64]) -> NDArray[np.float64]:
         words, sentences, syllables, own = np.moveaxis(totals, -1, 0)

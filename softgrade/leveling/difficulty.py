@@ -25,7 +25,7 @@ class Difficulty:
         stems = [
             word[: -len(end)] for end in ("s", "es", "ed", "ing") if word.endswith(end) and len(word) > len(end) + 3
         ]
-        forms = [word, *stems, *(stem + "e" for stem in stems)]
+        forms = [word, *stems, *(stem + "e" for stem in stems), word + "d" * word.endswith("e")]
         zipf = max(zipf_frequency(form, "en", "small") for form in forms)
         for grade in GRADES:
             is_used = grade in self._counts and self._counts[grade].get(word, 0) >= self._enough[grade]
