@@ -43,7 +43,8 @@ def signals(source: str, candidate: Candidate, opinion: float = 0.0) -> dict[str
         "surprise": -math.log(max(candidate.confidence, 1e-9)),
         "second_opinion": opinion,
         "mean_surprise": -candidate.score,
-        "share_changed": 1 - SequenceMatcher(None, *map(lowercased_tokens, (source, candidate.text))).ratio(),
+        "share_changed": 1
+        - SequenceMatcher(None, lowercased_tokens(source), lowercased_tokens(candidate.text)).ratio(),
         "unusual_edits": math.log1p(sum(edit not in usual_edits() for edit in content_edits(source, candidate.text))),
         "unreplaced_words": math.log1p(abs(len(lost) - len(new))),
         "splits_within_a_clause": math.log1p(max(splits, 0)),

@@ -61,6 +61,7 @@ def _search(
     batch: tuple[Array, Array, Favour | None],
 ) -> Hypotheses:
     source, limits, favour = batch
+    steering: list[Processor] = [given.__call__ for given in (favour, ban) if given]
     steps = model.output_limit(source.shape[1])
     memory, state = model.encode(params, source, settings.beam, steps)
     return beam_search(
@@ -72,7 +73,7 @@ def _search(
         beam=settings.beam,
         nbest=settings.nbest,
         length_normalization=settings.length_normalization,
-        processors=(Ban(model.banned_ids), *(given for given in (favour, ban) if given), *settings.processors),
+        processors=(Ban(model.banned_ids), *steering, *settings.processors),
     )
 
 
