@@ -36,7 +36,7 @@ from softgrade.text.terms import Terms
         ("The dog ran home fast.", "The dog ran home. The dog ran home.", "repetition"),
         ("It is big and large.", "It is big and big.", "repetition"),
         ("The dog ran to the barn.", "The dog ran to the", "unfinished"),
-        ("If it rains we stay.", "If it rains. We stay.", "unfinished"),
+        ("If it rains, we stay.", "If it rains. We stay.", "unfinished"),
         ("He said, “Go home.”", "He said, “Go home.", "punctuation"),
         ("Is it big?", "It is big.", "punctuation"),
         ("The old dog ran home when the rain began to fall.", "The dog ran home.", "too_short"),

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from softgrade import SoftgradeError, weight_table, weighted_cross_entropy
 from softgrade.config import ModelConfig
-from softgrade.corpus.batches import Example, make_batch
+from softgrade.corpus.batches import Example, Widths, make_batch
 from softgrade.corpus.pairs import Pair
 from softgrade.lexical.counts import WordCounts, graded_texts
 from softgrade.lexical.loss import gather_weights
@@ -91,7 +91,7 @@ def test_each_subword_takes_its_own_entry():
     model = BiLSTM(ModelConfig(), SubwordVocabulary.learn([text for text, _ in texts], 300))
     table = token_weights(model, [(model.tokenize(text), grade) for text, grade in texts], "ppmi", 1)
     pieces = model.tokenize("fluctuated")
-    batch = make_batch([Example([END], [*pieces, END], grade) for grade in (8, 2)], rows=2)
+    batch = make_batch([Example([END], [*pieces, END], grade) for grade in (8, 2)], 2, Widths(1, 16))
     weights = gather_weights(table, batch)
     assert len(pieces) >= 3
     assert weights[0, : len(pieces) + 2].tolist() == [*(table[piece, 8] for piece in pieces), 1, 0]

@@ -10,7 +10,7 @@ from jaxtyping import Array, Float, Int
 
 Scores = Float[Array, "batch beam vocabulary"]
 
-_FAVOUR = 3.0  # Twenty times the odds.
+_FAVOUR = 5.0  # Added to the log-odds. At 7, a word starts to turn up out of its place.
 
 
 class Prefix(NamedTuple):
