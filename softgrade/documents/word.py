@@ -15,7 +15,7 @@ from lxml import etree
 from softgrade.documents.paragraphs import Paragraph, segments_of
 from softgrade.documents.runs import Run, merged
 from softgrade.documents.word_markdown import as_markdown
-from softgrade.documents.word_runs import Style, is_break, runs_of, style_name
+from softgrade.documents.word_runs import Style, is_break, runs_of, style_names
 from softgrade.errors import SoftgradeError
 
 _COMPATIBILITY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
@@ -67,10 +67,10 @@ def _paragraphs(opened: Any) -> list[tuple[Any, list[Line]]]:
     """Those of the body, with its tables and text boxes."""
     found: list[tuple[Any, list[Line]]] = []
     elements = opened.element.xpath("w:body//w:p[not(ancestor::*[local-name() = 'Fallback'])]")
-    names = {style.style_id: (style.name or "").lower() for style in opened.styles}
+    names = style_names(opened)
     number = 0
     for element in elements:
-        name = style_name(element, names)
+        name = names.get(element.style, "")
         kind = "quotation" if "quote" in name else "alone" if len(elements) == 1 else "body"
         kind = "heading" if any(word in name for word in _HEADINGS) else kind
         found.append((element, []))

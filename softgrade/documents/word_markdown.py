@@ -10,7 +10,7 @@ from docx.oxml.ns import qn
 
 from softgrade.documents.markdown_text import escaped, inline_markdown
 from softgrade.documents.runs import Run
-from softgrade.documents.word_runs import Style, is_break, runs_of, style_name
+from softgrade.documents.word_runs import Style, is_break, runs_of, style_names
 
 _EMPHASIS = {"w:b": "**", "w:i": "*", "w:strike": "~~"}
 
@@ -18,7 +18,7 @@ _EMPHASIS = {"w:b": "**", "w:i": "*", "w:strike": "~~"}
 class _Writer:
     def __init__(self, opened: Any) -> None:
         self._opened = opened
-        self._names = {style.style_id: (style.name or "").lower() for style in opened.styles}
+        self._names = style_names(opened)
         self._counts: Counter[tuple[str, int]] = Counter()
 
     def blocks(self, container: Any) -> Iterator[str]:
@@ -43,7 +43,7 @@ class _Writer:
         return "\n".join(f"| {' | '.join(row + [''] * (width - len(row)))} |" for row in rows)
 
     def _opening(self, paragraph: Any) -> str:
-        name = style_name(paragraph, self._names)
+        name = self._names.get(paragraph.style, "")
         if name == "title" or name.removeprefix("heading ").isdecimal():
             return "#" * (1 if name == "title" else min(int(name.split()[-1]), 6)) + " "
         styles = [style.element for style in self._opened.styles if style.style_id == paragraph.style]

@@ -24,8 +24,9 @@ class Style:
     properties: Any = field(compare=False)
 
 
-def style_name(paragraph: Any, names: Mapping[str, str]) -> str:
-    return names.get(paragraph.style, "")
+def style_names(opened: Any) -> dict[str, str]:
+    """In lower case, by their ids."""
+    return {style.style_id: (style.name or "").lower() for style in opened.styles}
 
 
 def is_break(run: Run) -> bool:

@@ -19,12 +19,13 @@ def rewrite_raw(
         n: as_typed(segment.text) for n, segment in enumerate(segments) if segment.is_prose and words(segment.text)
     }
     obstacles = {n: notice for n, text in texts.items() if (notice := searcher.too_long(text))}
+    unreadable = {n for n, text in texts.items() if searcher.has_unknown_word(text)}
     searcher.search(Query(text, grade) for n, text in texts.items() if n not in obstacles for grade in grades)
 
     def options(n: int, grade: int) -> list[Option]:
         if n in obstacles:
             return [Option(segments[n].text, cautions=(obstacles[n],))]
-        unknown = [UNKNOWN_WORD] * searcher.has_unknown_word(texts[n])
+        unknown = [UNKNOWN_WORD] if n in unreadable else []
         return [
             Option(
                 found.text,
