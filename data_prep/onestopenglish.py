@@ -48,9 +48,9 @@ def advanced_sentences(split: str) -> list[str]:
     return [sentence for article in articles(split) for sentence in article.levels["Advanced"]]
 
 
-def onestopenglish() -> Iterator[RawPair]:
+def onestopenglish(split: str | None = None) -> Iterator[RawPair]:
     """Whole articles are aligned, because a row of the files does not always hold the same paragraph at each level."""
-    for article in articles():
+    for article in articles(split):
         for harder, easier in combinations(LEVELS, 2):
             for source, target in align(article.levels[harder], article.levels[easier]):
                 yield RawPair(source, target, "onestopenglish", article.title, article.split)

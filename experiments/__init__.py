@@ -1,1 +1,1 @@
-"""Recipes of the shipped models, and their current results."""
+"""The study's runner and notebooks, the recipes of the shipped models, benchmarks, and current results."""

@@ -30,10 +30,13 @@ def fit(config: Config, weighting: "Weighting | None" = None) -> "Simplifier":
         weighting: `(table, batch) -> weights`, in the shape of `batch.target`. It runs inside the jitted step.
             The default is the paper's, `table[batch.target, batch.grade[:, None]]`.
     """
+    from softgrade.corpus.splits import load_splits
+
+    splits = load_splits(config.data, config.encoding)  # A mistake in them need not wait for JAX.
     from softgrade.lexical.loss import gather_weights
     from softgrade.training.run import run_training
 
-    run_training(config, weighting or gather_weights)
+    run_training(config, splits, weighting or gather_weights)
     return load(config.run_folder)
 
 
@@ -61,11 +64,10 @@ def score(
     >>> round(score(["The feline slept."], ["The cat slept."], [["The cat slept."]])["sari_add"])
     100
     """
-    from softgrade.corpus.splits import pairs_to_count
-    from softgrade.lexical.counts import WordCounts, graded_texts
+    from softgrade.lexical.counts import WordCounts
     from softgrade.metrics.scores import all_scores
     from softgrade.text.grades import parse_grade
 
-    counts = None if train_data is None else WordCounts.of(graded_texts(pairs_to_count(train_data)))
+    counts = None if train_data is None else WordCounts.in_data(train_data)
     parsed = None if grades is None else [parse_grade(grade) for grade in grades]
     return all_scores(sources, outputs, references, sari=sari, lowercase=lowercase, grades=parsed, counts=counts)

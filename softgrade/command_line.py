@@ -4,6 +4,7 @@ import argparse
 import io
 import logging
 import os
+import re
 import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -15,8 +16,11 @@ from softgrade.documents.formats import format_of, parse_document, read_document
 from softgrade.documents.plain import read_by_line
 from softgrade.documents.segments import Document
 from softgrade.errors import SoftgradeError, SoftgradeWarning
+from softgrade.limits import LARGEST_BEAM
 from softgrade.process import keep_compiled_code
-from softgrade.text.files import decode_text, read_text
+from softgrade.text.files import decode_text, read_stream, read_text
+
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 class Parser(argparse.ArgumentParser):
@@ -29,6 +33,9 @@ class Parser(argparse.ArgumentParser):
 
     def add_encoding(self) -> None:
         self.add_argument("--encoding", default="utf-8", help="the encoding of the input (default: utf-8)")
+
+    def add_beam(self) -> None:
+        self.add_argument("--beam", type=_beam, metavar="N", help="the search's width (default: the model's)")
 
     def add_precision(self) -> None:
         self.add_argument("--precision", choices=PRECISIONS, default="float32", help="of the model's matrix products")
@@ -59,7 +66,7 @@ def _input_text(arguments: argparse.Namespace) -> str:
         return decode_text(arguments.text.encode(), "TEXT")
     if arguments.input not in (None, "-"):
         return read_text(arguments.input, arguments.encoding)
-    return decode_text(sys.stdin.buffer.read(), "standard input", arguments.encoding)
+    return decode_text(read_stream(sys.stdin.buffer, "standard input"), "standard input", arguments.encoding)
 
 
 def positive(text: str) -> int:
@@ -68,12 +75,24 @@ def positive(text: str) -> int:
     return int(text)
 
 
+def _beam(text: str) -> int:
+    if positive(text) > LARGEST_BEAM:
+        raise argparse.ArgumentTypeError(f"must be from 1 to {LARGEST_BEAM}, not {text}")
+    return int(text)
+
+
+def print_text(text: str) -> None:
+    """In a terminal, control characters are spelt out, since it would obey them. A pipe gets the text as it is."""
+    shown = _CONTROLS.sub(lambda match: repr(match[0])[1:-1], text) if sys.stdout.isatty() else text
+    print(shown, end="", flush=True)
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Plain and never cut to the terminal's width. The first column is set left, the others right."""
     cells = [header, *([f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in row] for row in rows)]
     first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
     for label, *values in cells:
-        print("  ".join([label.ljust(first), *map(str.rjust, values, widths)]).rstrip())
+        print_text("  ".join([label.ljust(first), *map(str.rjust, values, widths)]).rstrip() + "\n")
 
 
 @contextmanager
@@ -100,7 +119,7 @@ def run(main: Callable[[], None]) -> None:
         tell("warning", message)
 
     keep_compiled_code()
-    logging.getLogger("absl").setLevel(logging.ERROR)  # Orbax logs advice that is meant for us, not for users.
+    logging.getLogger("absl").setLevel(logging.CRITICAL)  # Orbax logs advice for us, and errors that it raises too.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # As input is. The locale's encoding may lack the text's letters.
     try:

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from softgrade.errors import SoftgradeError
+from softgrade.limits import LARGEST_BEAM, LARGEST_VOCABULARY
 
 GRADES = range(2, 13)
-LARGEST_BEAM = 100
 PRECISIONS = ("float32", "bfloat16")
 _FIRST_RUN_STEPS = 400
 
@@ -26,7 +26,7 @@ class ModelConfig:
     """What fixes a BiLSTM's shape. It is stored with the model."""
 
     tokens: str = _setting("subwords", "the vocabulary's unit", choices=("subwords", "words"))
-    vocabulary_size: int = _setting(4000, "most tokens in the vocabulary", least=1, below=1_000_000)
+    vocabulary_size: int = _setting(4000, "most tokens in the vocabulary", least=1, below=LARGEST_VOCABULARY + 1)
     embedding_size: int = _setting(192, "width of the embeddings", least=1)
     hidden_size: int = _setting(256, "width of each LSTM", least=1)
     attention_size: int = _setting(64, "width of the attention's hidden layer", least=1)
@@ -47,7 +47,7 @@ class Config(ModelConfig):
 
     preset: str = _setting("small", "the settings to start from", choices=("small", "paper", "t5"))
     data: str | None = _setting(
-        None, "a pair file, or a folder of train, valid and test files (default: the starter corpus)"
+        None, "a pair file, a folder of train, valid and test files, or tfds:NAME (default: the starter corpus)"
     )
     encoding: str = _setting("utf-8", "the encoding of the pair files")
     out: str | None = _setting(None, "the run folder; an unfinished one is resumed (default: runs/PRESET-LOSS-SEED)")
@@ -61,6 +61,15 @@ class Config(ModelConfig):
     loss: str = _setting("ppmi", "how target words are weighted", choices=("ce", "tfidf", "ppmi"))
     count_sides: str = _setting("target", "the sides that the weight table counts", choices=("target", "both"))
     min_count: int = _setting(1, "tokens seen fewer times than this weigh 1", least=1)
+    strength: float = _setting(1.0, "α in f = 1 + α·PPMI, or α·TFIDF", least=0)
+    count_smoothing: float = _setting(0.0, "counts added to each token, spread over the grades by their size", least=0)
+    grade_smoothing: float = _setting(
+        0.0, "share of a grade's counts that is taken from the grades beside it", least=0, below=1
+    )
+    new_word_weight: float = _setting(0.0, "added to the weight of each target token that the source lacks", least=0)
+    grade_labels: str = _setting(
+        "given", "measured replaces each pair's grades with its own sentences' FKGL", choices=("given", "measured")
+    )
 
     batch_size: int = _setting(64, "pairs in a batch, over all devices", least=1)
     learning_rate: float = _setting(3e-3, "Adam's learning rate", above=0)

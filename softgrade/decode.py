@@ -9,7 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from softgrade.command_line import Parser, input_document, positive, progress_bar, run, tell
+from softgrade.command_line import Parser, input_document, positive, print_text, progress_bar, run, tell
 from softgrade.config import default_model
 from softgrade.documents.formats import FOR_ONE_GRADE, SUFFIXES, format_of, parse_document
 from softgrade.documents.plain import read_by_line
@@ -47,7 +47,7 @@ def _parser() -> Parser:
     add("--output", type=Path, metavar="PATH", help="a file; for text, md or docx at several grades, a folder")
     add("--lines", action="store_true", help="each line is one segment, blank lines too")
     add("--raw", action="store_true", help="the paper's plain beam search, with no checks or selection")
-    add("--beam", type=positive, metavar="N", help="the search's width (default: the model's)")
+    parser.add_beam()
     add("--nbest", type=positive, default=1, metavar="N", help="outputs for each sentence and grade")
     parser.add_precision()
     return parser
@@ -59,7 +59,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     interactive = arguments.text is None and arguments.input is None and not arguments.output and sys.stdin.isatty()
     document = parse_document("") if interactive else _document(arguments)
     format = _format(arguments, document)
-    keep, avoid = _terms(arguments.keep, arguments.keep_file), _terms(arguments.avoid, arguments.avoid_file)
+    keep = _terms(arguments.keep, arguments.keep_file, arguments.encoding)
+    avoid = _terms(arguments.avoid, arguments.avoid_file, arguments.encoding)
     origin = None if arguments.input in (None, "-") else Path(arguments.input)
     from softgrade.leveling.constraints import Constraints
     from softgrade.leveling.difficulty import Difficulty
@@ -86,7 +87,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         if files:
             _save(leveled, arguments.output, format, files)
         else:
-            print(leveled.content(format, measured=sys.stdout.isatty()), end="", flush=True)
+            print_text(str(leveled.content(format, measured=sys.stdout.isatty())))
         if format in FOR_ONE_GRADE:
             _warn_of(records, "line" if arguments.lines else "sentence")
 
@@ -117,8 +118,8 @@ def _format(arguments: argparse.Namespace, document: Document) -> str:
     return format
 
 
-def _terms(inline: Sequence[str], files: Sequence[Path]) -> Terms:
-    return Terms("\n".join([*inline, *map(read_text, files)]))
+def _terms(inline: Sequence[str], files: Sequence[Path], encoding: str) -> Terms:
+    return Terms("\n".join([*inline, *(read_text(path, encoding) for path in files)]))
 
 
 def _converse(answer: Callable[[str], None]) -> None:

@@ -5,9 +5,9 @@ import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from softgrade.command_line import Parser, positive, print_table, progress_bar, run
+from softgrade.command_line import Parser, print_table, progress_bar, run
 from softgrade.errors import SoftgradeError
-from softgrade.text.files import read_lines
+from softgrade.text.files import read_lines, read_text, split_lines
 from softgrade.text.grades import parse_grade
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def _parser() -> Parser:
     parser.add_argument(
         "--data", metavar="PATH", help="the pair file or folder to test on (default: the starter corpus)"
     )
-    parser.add_argument("--beam", type=positive, metavar="N", help="default: the model's")
+    parser.add_beam()
     parser.add_precision()
     parser.add_argument("--sari", choices=("easse", "star"), default="easse", help="star is the paper's scale")
     parser.add_argument("--lowercase", action="store_true", help="lowercase for BLEU, as the paper does")
@@ -70,12 +70,9 @@ def main(argv: Sequence[str] | None = None) -> None:
 
 
 def _counts(arguments: argparse.Namespace) -> "WordCounts | None":
-    from softgrade.corpus.splits import pairs_to_count
-    from softgrade.lexical.counts import WordCounts, graded_texts
+    from softgrade.lexical.counts import WordCounts
 
-    if arguments.train_data is None:
-        return None
-    return WordCounts.of(graded_texts(pairs_to_count(arguments.train_data, arguments.encoding)))
+    return None if arguments.train_data is None else WordCounts.in_data(arguments.train_data, arguments.encoding)
 
 
 def _score_files(arguments: argparse.Namespace) -> dict[str, Any]:
@@ -99,7 +96,7 @@ def _score_files(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def _read_grades(path: str, encoding: str) -> list[int]:
     grades = []
-    for number, line in enumerate(read_lines(path, encoding), 1):
+    for number, line in enumerate(split_lines(read_text(path, encoding).rstrip()), 1):
         try:
             grades.append(parse_grade(line))
         except SoftgradeError as error:
@@ -109,13 +106,14 @@ def _read_grades(path: str, encoding: str) -> list[int]:
 
 def _score_model(arguments: argparse.Namespace) -> dict[str, Any]:
     from softgrade.corpus.splits import load_splits
-    from softgrade.leveling.rewriting import rewrite_pairs
-    from softgrade.metrics.scores import all_scores
-    from softgrade.models.folder import load_model
 
     pairs = load_splits(arguments.data, arguments.encoding).test
     if not pairs:
         raise SoftgradeError(f"{arguments.data} has no test pairs")
+    from softgrade.leveling.rewriting import rewrite_pairs
+    from softgrade.metrics.scores import all_scores
+    from softgrade.models.folder import load_model
+
     trained = load_model(arguments.model, arguments.precision)
     counts = _counts(arguments) or trained.word_counts
     with progress_bar("decoding") as on_progress:

@@ -21,11 +21,15 @@ def keep_compiled_code() -> None:
     os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.1")
 
 
-def restart_training_with_huge_pages() -> None:
+def restart_with_huge_pages() -> None:
     """On a CPU, XLA maps a step's scratch memory afresh at every step, and pays a fault for each page of it.
 
     glibc can ask for larger pages, but reads that setting only as a process starts.
     """
-    started_to_train = {"train", "softgrade.train"}.intersection(sys.orig_argv[1:4])
-    if started_to_train and sys.platform == "linux" and "GLIBC_TUNABLES" not in os.environ:
+    if sys.platform == "linux" and "GLIBC_TUNABLES" not in os.environ:
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | HUGE_PAGES)
+
+
+def restart_training_with_huge_pages() -> None:
+    if {"train", "softgrade.train"}.intersection(sys.orig_argv[1:4]):
+        restart_with_huge_pages()

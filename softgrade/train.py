@@ -3,16 +3,14 @@
 import argparse
 import dataclasses
 import shlex
-import tomllib
 from collections.abc import Sequence
 from typing import Any
 
 from softgrade import api
 from softgrade.command_line import Parser, positive, run
 from softgrade.config import PRESETS, Config, ModelConfig, flag, make_config
-from softgrade.errors import SoftgradeError
 from softgrade.process import restart_training_with_huge_pages
-from softgrade.text.files import read_text
+from softgrade.text.files import read_toml
 from softgrade.text.grades import format_grades
 
 _SAMPLE = "Although the hypothesis was controversial, it eventually gained acceptance."
@@ -44,23 +42,19 @@ def _parser() -> Parser:
     return parser
 
 
-def _read_settings(path: str) -> dict[str, Any]:
-    try:
-        return {name.replace("-", "_"): value for name, value in tomllib.loads(read_text(path)).items()}
-    except tomllib.TOMLDecodeError as error:
-        raise SoftgradeError(f"{path} is not valid TOML: {error}") from None
-
-
 def main(argv: Sequence[str] | None = None) -> None:
     flags = vars(_parser().parse_args(argv))
-    from_file = _read_settings(flags.pop("config")) if "config" in flags else {}
+    stated = read_toml(flags.pop("config")) if "config" in flags else {}
+    from_file = {name.replace("-", "_"): value for name, value in stated.items()}
     distributed, *launch = (flags.pop(name) for name in ("distributed", "coordinator", "processes", "process_id"))
     config = make_config(**(from_file | flags))
+    if distributed or launch != [None] * 3:
+        from softgrade.training.hosts import join
+
+        join(*launch)
+    simplifier = api.fit(config)
     from softgrade.training import hosts
 
-    if distributed or launch != [None] * 3:
-        hosts.join(*launch)
-    simplifier = api.fit(config)
     if not hosts.is_first():
         return
 

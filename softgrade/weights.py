@@ -45,20 +45,18 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = _parser().parse_args(argv)
     if arguments.model is not None and arguments.count_sides:
         raise SoftgradeError("--count-sides needs --data: a model's counts are fixed")
-    from softgrade.corpus.splits import pairs_to_count
-    from softgrade.lexical.counts import WordCounts, graded_texts
-    from softgrade.lexical.word_weights import WordWeights
+    from softgrade.lexical.counts import WordCounts
 
     if arguments.model is not None:
         from softgrade.models.folder import load_model
 
         counts = load_model(arguments.model).word_counts
     else:
-        pairs = pairs_to_count(arguments.data, arguments.encoding)
-        counts = WordCounts.of(graded_texts(pairs, arguments.count_sides or "target"))
+        counts = WordCounts.in_data(arguments.data, arguments.encoding, arguments.count_sides or "target")
     grades = list(counts.by_grade) if arguments.grades is None else parse_grades(arguments.grades)
     if absent := [grade for grade in grades if grade not in counts.by_grade]:
         raise SoftgradeError(f"the data has no text of grade {absent[0]}")
+    from softgrade.lexical.word_weights import WordWeights
 
     if arguments.word:
         weights = WordWeights(counts, arguments.loss, arguments.min_count or 1)

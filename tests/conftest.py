@@ -21,6 +21,9 @@ from tests.scripted import CALIBRATION, Scripted
 from tests.toy_t5 import write_toy_t5
 from tests.toys import TINY, graded_pairs
 
+if jax.__version__.startswith("0.10."):  # XLA aborts on a flag that it doesn't know.
+    os.environ["XLA_FLAGS"] = os.environ.get("XLA_FLAGS", "") + " --xla_cpu_use_fusion_emitters=false"
+
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -32,10 +35,18 @@ class Outcome(NamedTuple):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def compilation_cache(tmp_path_factory):
-    """Many tests train the same tiny network, and compiling it is most of their time."""
-    folder = os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", str(tmp_path_factory.mktemp("compiled")))
-    jax.config.update("jax_compilation_cache_dir", folder)
+def quick_compiling(tmp_path_factory):
+    """Compiling tiny networks is most of the tests' time. Workers and the processes that they start share a cache."""
+    own = tmp_path_factory.getbasetemp()
+    settings = {
+        "jax_compilation_cache_dir": str((own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "compiled"),
+        "jax_compilation_cache_max_size": 10**9,  # With a size, JAX locks the folder as it writes.
+        "jax_persistent_cache_min_compile_time_secs": 0.2,
+        "jax_disable_most_optimizations": True,
+    }
+    for name, value in settings.items():
+        os.environ[name.upper()] = str(value)
+        jax.config.update(name, value)
 
 
 @pytest.fixture(autouse=True)

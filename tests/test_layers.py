@@ -22,6 +22,7 @@ LAYERS = [
     {"documents"},
     {"text"},
     {"config"},
+    {"limits"},
     {"errors"},
 ]
 

@@ -78,7 +78,7 @@ def test_a_missing_grade_is_measured_and_clamped(tmp_path):
         ("p.tsv", "source\ttarget\n", "no pairs"),
         ("p.jsonl", '{"source": "a", "target": "b"}\n{"source": \n', "line 2: not JSON"),
         ("p.jsonl", '{"source": "a", "target": ["b", "c"]}', "line 1: the target must be one value"),
-        ("p.xlsx", "source,target", "as an xlsx workbook"),
+        ("p.xlsx", "source,target", "save it again as .xlsx"),
     ],
 )
 def test_a_bad_file_is_reported_with_its_place(tmp_path, name, text, message):

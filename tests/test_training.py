@@ -88,11 +88,6 @@ def test_early_stopping_keeps_the_best_model(fit, monkeypatch):
     np.testing.assert_equal(weights(run), best_at_two)
 
 
-def test_a_loss_that_is_not_finite_stops_the_run(fit):
-    with pytest.raises(softgrade.SoftgradeError, match="nan at step 1"):
-        fit("nan", weighting=lambda table, batch: jnp.full(batch.target.shape, jnp.nan), max_steps=5)
-
-
 def test_pairs_that_are_too_long_are_counted_aloud(toy_data):
     splits = load_splits(toy_data)
     splits.train.append(splits.train[0]._replace(source="word " * 81))

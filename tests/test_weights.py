@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from softgrade import SoftgradeError, weight_table, weighted_cross_entropy
-from softgrade.config import ModelConfig
+from softgrade.config import Config, ModelConfig
 from softgrade.corpus.batches import Example, Widths, make_batch
 from softgrade.corpus.pairs import Pair
-from softgrade.lexical.counts import WordCounts, graded_texts
+from softgrade.lexical.counts import WordCounts, count_ids, graded_texts
 from softgrade.lexical.loss import gather_weights
 from softgrade.models.bilstm.model import BiLSTM
 from softgrade.text.vocabulary import END, PAD, UNKNOWN, SubwordVocabulary, WordVocabulary
@@ -45,10 +45,12 @@ def test_min_count_flattens_only_rare_words():
 
 
 @given(
-    st.lists(st.sampled_from([0, 0, 1, 2, 1000, 10**9]), min_size=12, max_size=12), st.sampled_from(["tfidf", "ppmi"])
+    st.lists(st.sampled_from([0, 0, 1, 2, 1000, 10**9]), min_size=12, max_size=12),
+    st.sampled_from(["tfidf", "ppmi"]),
+    st.fixed_dictionaries({}, optional={name: st.floats(0, 0.99) for name in ("count_smoothing", "grade_smoothing")}),
 )
-def test_weights_are_finite_and_at_least_one(counts, loss):
-    table = np.asarray(weight_table(np.reshape(counts, (4, 3)), loss))
+def test_weights_are_finite_and_at_least_one(counts, loss, smoothing):
+    table = np.asarray(weight_table(np.reshape(counts, (4, 3)), loss, **smoothing))
     assert np.isfinite(table).all()
     assert (table >= 1).all()
 
@@ -81,7 +83,7 @@ def test_the_divisor_is_the_token_count_and_padding_adds_nothing():
 def test_end_unknown_and_padding_weigh_one_one_and_nothing():
     model = BiLSTM(ModelConfig(), WordVocabulary(["a", "b"]))
     ids = [(model.tokenize("a strange strange strange"), 2), (model.tokenize("b b b b"), 3)]
-    table = token_weights(model, ids, "ppmi", 1)
+    table = token_weights(model, count_ids(ids, model.vocabulary_size), Config())
     assert table[np.array([END, UNKNOWN, PAD]), 2].tolist() == [1, 1, 0]
     assert table[model.tokenize("a")[0], 2] == pytest.approx(1 + log((1 / 4) / (1 / 8)))
 
@@ -89,7 +91,8 @@ def test_end_unknown_and_padding_weigh_one_one_and_nothing():
 def test_each_subword_takes_its_own_entry():
     texts = [("the cat sat on the mat", 2), ("the thermometer fluctuated", 8)]
     model = BiLSTM(ModelConfig(), SubwordVocabulary.learn([text for text, _ in texts], 300))
-    table = token_weights(model, [(model.tokenize(text), grade) for text, grade in texts], "ppmi", 1)
+    ids = [(model.tokenize(text), grade) for text, grade in texts]
+    table = token_weights(model, count_ids(ids, model.vocabulary_size), Config())
     pieces = model.tokenize("fluctuated")
     batch = make_batch([Example([END], [*pieces, END], grade) for grade in (8, 2)], 2, Widths(1, 16))
     weights = gather_weights(table, batch)

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from statistics import median
 
 from experiments.speed import waits
+from experiments.speed.growth import growth_rows
 from experiments.speed.trials import Readings, Trial, in_turns, spread
 from experiments.speed.workload import SIZES, training_operations
 from softgrade.command_line import Parser, positive, print_table, run
@@ -89,11 +90,23 @@ def weights(rounds: int) -> None:
 
 
 def commands(rounds: int) -> None:
-    rows = [*waits.commands(rounds), *waits.documents(rounds), *waits.long_inputs()]
+    rows = [*waits.commands(rounds), *waits.documents(rounds)]
     print_table(["whole process", "first run, s", "later runs, s", "first run, GB", "later runs, GB"], rows)
 
 
-PARTS: dict[str, Callable[[int], None]] = {part.__name__: part for part in (training, decoding, t5, weights, commands)}
+def bootstrap(rounds: int) -> None:
+    found = in_turns({"both": ["bootstrap.thousand_resamples"]}, rounds)["both"]
+    print(f"A thousand paired resamples of a thousand sentences, seconds: {spread(found['bootstrap'], 1)}\n")
+
+
+def growth(rounds: int) -> None:
+    """Once, whatever the rounds: it is long."""
+    print_table(["whole process", "seconds", "peak GB"], growth_rows())
+
+
+PARTS: dict[str, Callable[[int], None]] = {
+    part.__name__: part for part in (training, decoding, t5, weights, commands, bootstrap, growth)
+}
 
 
 def main(argv: Sequence[str] | None = None) -> None:

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -59,19 +58,3 @@ def documents(rounds: int) -> Iterator[Row]:
         with tempfile.TemporaryDirectory() as cache:
             command = ["softgrade.decode", "--grades", "3,5,7", "--model", model]
             yield _row(f"300 words at three grades, {model}", [_run([*command, text], cache) for text in texts])
-
-
-def long_inputs() -> Iterator[Row]:
-    """`decode --lines`, once it is compiled. The longer input has the same sentences under ten different numbers."""
-    originals = [ladder.original for ladder in ladders("train")[:1000]]
-    with tempfile.TemporaryDirectory() as cache:
-        path = Path(cache, "input.txt")
-
-        def decode(copies: int) -> Reading:
-            path.write_text("".join(f"{n}. {text}\n" for n in range(copies) for text in originals), encoding="utf-8")
-            return _run(["softgrade.decode", "--lines", "--raw", "--grades", "4", "--input", str(path)], cache)
-
-        decode(1)
-        for copies in (1, 10):
-            reading = decode(copies)
-            yield [f"decode, {copies * 1000:,} lines", "", f"{reading['seconds']:.1f}", "", f"{reading['memory']:.2f}"]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from softgrade.corpus.datasets import dataset_pairs, is_dataset
 from softgrade.corpus.pair_files import SUFFIXES, read_pairs
 from softgrade.corpus.pairs import Pair
 from softgrade.corpus.starter import starter_pairs
@@ -23,25 +24,29 @@ class Splits(NamedTuple):
 
 
 def load_splits(data: str | Path | None, encoding: str = "utf-8") -> Splits:
-    """A folder's files, one file split in three or, for None, the starter corpus."""
+    """A folder's files, one file split in three, tfds:NAME or, for None, the starter corpus."""
     if data is None:
         return Splits(starter_pairs("train"), starter_pairs("valid"), starter_pairs("test"), "the starter corpus")
-    path = _existing(data)
-    if path.is_dir():
-        train, valid, test = _read_folder(path, encoding)
+    if is_dataset(data):
+        train, valid, test = _with_validation(*(dataset_pairs(str(data), split) for split in SPLITS), name=str(data))
+    elif (path := _existing(data)).is_dir():
+        held_out = (read_pairs(file, encoding) if (file := _split_file(path, split)) else [] for split in SPLITS[1:])
+        train, valid, test = _with_validation(read_pairs(_training_file(path), encoding), *held_out, name=str(path))
     else:
         train, valid, test = split_pairs(read_pairs(path, encoding))
     trained_on = {pair.source for pair in train}
     for name, pairs in (("valid", valid), ("test", test)):
         if shared := sum(pair.source in trained_on for pair in pairs):
             warn(f"{shared:,} of {len(pairs):,} {name} pairs have a source that is also in train")
-    return Splits(train, valid, test, path.resolve().name)
+    return Splits(train, valid, test, str(data) if is_dataset(data) else Path(data).resolve().name)
 
 
 def pairs_to_count(data: str | Path | None, encoding: str = "utf-8") -> list[Pair]:
     """The training pairs of a folder or of the starter corpus, or all of one file."""
     if data is None:
         return starter_pairs("train")
+    if is_dataset(data):
+        return dataset_pairs(str(data), "train")
     path = _existing(data)
     return read_pairs(_training_file(path) if path.is_dir() else path, encoding)
 
@@ -81,11 +86,10 @@ def _training_file(folder: Path) -> Path:
     raise SoftgradeError(f"{folder} has no train file, such as train.tsv or train.jsonl")
 
 
-def _read_folder(folder: Path, encoding: str) -> tuple[list[Pair], list[Pair], list[Pair]]:
-    train = read_pairs(_training_file(folder), encoding)
-    valid, test = (read_pairs(path, encoding) if (path := _split_file(folder, split)) else [] for split in SPLITS[1:])
+def _with_validation(*splits: list[Pair], name: str) -> tuple[list[Pair], list[Pair], list[Pair]]:
+    train, valid, test = splits
     if not valid:
         train, valid, spare = split_pairs(train)
         train += spare
-        warn(f"{folder} has no valid file, so {len(valid):,} of the training pairs are held out")
+        warn(f"{name} has no valid file, so {len(valid):,} of the training pairs are held out")
     return train, valid, test

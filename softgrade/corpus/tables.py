@@ -4,10 +4,12 @@ import csv
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from softgrade.errors import SoftgradeError
+from softgrade.text.files import read_zip
 
 Rows = Iterator[tuple[int, list[str]]]
 
@@ -27,7 +29,7 @@ def delimited_rows(text: str, delimiter: str, name: str) -> Rows:
     """Each row, with the line that it starts on."""
     literal = delimiter == "\t" and not _is_quoted_tsv(text)
     reader = csv.reader(
-        io.StringIO(text),
+        (line[0] for line in re.finditer(r".*\n|.+", text)),  # A StringIO would take four bytes a character.
         delimiter=delimiter,
         quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
         skipinitialspace=True,
@@ -43,16 +45,17 @@ def delimited_rows(text: str, delimiter: str, name: str) -> Rows:
 
 
 def workbook_sheets(path: Path) -> dict[str, list[tuple[int, list[str]]]]:
+    data = read_zip(path)
     import openpyxl  # Slow to import, and seldom needed.
 
     sheets = {}
     try:
-        book = openpyxl.load_workbook(path, read_only=True, data_only=True)
+        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
         for sheet in book.worksheets:
             sheet.reset_dimensions()  # Some writers record a size that leaves rows out.
             rows = (["" if cell is None else str(cell) for cell in row] for row in sheet.iter_rows(values_only=True))
             sheets[sheet.title] = list(enumerate(rows, 1))
         book.close()
-    except (zipfile.BadZipFile, KeyError, SyntaxError, OSError) as error:
+    except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError, OSError) as error:
         raise SoftgradeError(f"cannot read {path} as an xlsx workbook: {error}") from None
     return sheets

@@ -6,7 +6,7 @@ from pathlib import Path
 from softgrade.documents.plain import Prose
 from softgrade.documents.segments import Document
 from softgrade.errors import SoftgradeError
-from softgrade.text.files import read_bytes, read_text
+from softgrade.text.files import check_lines, check_size, read_text, read_zip
 
 SUFFIXES = {"text": ".txt", "md": ".md", "docx": ".docx", "html": ".html", "jsonl": ".jsonl"}
 FOR_ONE_GRADE = ("text", "md", "docx")
@@ -19,6 +19,8 @@ def format_of(path: str | Path) -> str | None:
 
 
 def parse_document(text: str, *, markdown: bool = False) -> Document:
+    check_size(len(text), "the text")
+    check_lines(text, "the text")
     if not markdown:
         return Prose(text)
     from softgrade.documents.markdown import Markdown
@@ -31,9 +33,10 @@ def read_document(path: str | Path, encoding: str = "utf-8") -> Document:
         raise SoftgradeError(f"cannot read {suffix} files: save {path} as .docx, Markdown or plain text")
     if format_of(path) != "docx":
         return parse_document(read_text(path, encoding), markdown=format_of(path) == "md")
+    data = read_zip(path)
     from softgrade.documents.word import Word
 
-    return Word(read_bytes(path), str(path))
+    return Word(data, str(path))
 
 
 def written_as(format: str, document: Document, outputs: Sequence[str]) -> str | bytes:

@@ -1,6 +1,6 @@
 """A document as the segments that may be rewritten, and whatever lies between them, which stays."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple, Protocol
 
 
@@ -15,6 +15,11 @@ class Segment(NamedTuple):
     @property
     def text(self) -> str:
         return " ".join(self.written.split())
+
+
+def without_prose(segments: Sequence[Segment], places: Container[int]) -> list[Segment]:
+    """Those at `places` are marked to be left alone."""
+    return [segment._replace(is_prose=False) if n in places else segment for n, segment in enumerate(segments)]
 
 
 class Document(Protocol):

@@ -1,6 +1,7 @@
 """A Word file as a document. Only the paragraphs that change are written anew."""
 
 import io
+import zlib
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from typing import Any
@@ -17,6 +18,8 @@ from softgrade.documents.runs import Run, merged
 from softgrade.documents.word_markdown import as_markdown
 from softgrade.documents.word_runs import Style, is_break, runs_of, style_names
 from softgrade.errors import SoftgradeError
+from softgrade.limits import LONGEST_LINE
+from softgrade.text.files import check_size
 
 _COMPATIBILITY = "{http://schemas.openxmlformats.org/markup-compatibility/2006}"
 _HEADINGS = ("heading", "title", "subtitle", "toc", "code", "preformatted", "macro")  # In a style's name.
@@ -31,12 +34,18 @@ class Word:
         self._data = data
         try:
             opened = self._open()
-        except (BadZipFile, KeyError, ValueError, OpcError, etree.XMLSyntaxError):
+        except (BadZipFile, zlib.error, KeyError, ValueError, OpcError, etree.XMLSyntaxError):
             raise SoftgradeError(
                 f"{name} is damaged, has a password, or is not a Word file: save it again as .docx"
             ) from None
         if opened.element.xpath("//w:ins | //w:del | //w:moveFrom | //w:moveTo"):
             raise SoftgradeError(f"{name} has tracked changes: accept or reject them in Word first")
+        lengths = [
+            sum(len(text.text or "") for text in found.iter(qn("w:t"))) for found in opened.element.iter(qn("w:p"))
+        ]
+        check_size(sum(lengths), f"the text of {name}")
+        if max(lengths, default=0) > LONGEST_LINE:
+            raise SoftgradeError(f"{name} has a paragraph that is over the limit of {LONGEST_LINE:,} characters")
         self.segments = segments_of([found for _, lines in _paragraphs(opened) for _, found in lines if found])
 
     def _open(self) -> Any:

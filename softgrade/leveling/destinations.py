@@ -1,5 +1,6 @@
 """The files that a leveled document goes to."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -22,5 +23,7 @@ def destinations(output: Path, format: str, grades: Sequence[int], inputs: Seque
         for source in inputs:
             if path.exists() and source.exists() and path.samefile(source):
                 raise SoftgradeError(f"--output would overwrite the input, {source}")
-        path.parent.mkdir(parents=True, exist_ok=True)
+        folder = next(parent for parent in path.resolve().parents if parent.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise SoftgradeError(f"cannot write --output {path}: {folder} is not a folder that you can write to")
     return files

@@ -6,14 +6,15 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from softgrade.documents.formats import FOR_ONE_GRADE, format_of, written_as
-from softgrade.documents.segments import Document
+from softgrade.documents.segments import Document, without_prose
 from softgrade.errors import SoftgradeError, warn
 from softgrade.leveling.destinations import destinations
 from softgrade.leveling.difficulty import Difficulty
-from softgrade.leveling.records import Rewrite
+from softgrade.leveling.records import NOT_PROSE, Rewrite
 from softgrade.leveling.sources import sources_of
 from softgrade.text.files import replacing
 from softgrade.text.grades import format_grades
@@ -41,6 +42,8 @@ class Leveled:
         self.grades, self.records = tuple(grades), list(records)
         self._document, self._difficulty, self._kept, self._origin = document, difficulty, kept, origin
         self._text_format = "md" if document.format == "md" else "text"
+        foreign = {record.index for record in records if any(notice.code == NOT_PROSE for notice in record.warnings)}
+        self._segments = without_prose(document.segments, foreign)
         self._ranked: dict[int, dict[int, list[str]]] = {grade: defaultdict(list) for grade in grades}
         for record in records:
             self._ranked[record.grade][record.index].append(record.output)
@@ -52,7 +55,7 @@ class Leveled:
         return [ranked[:rank][-1] for ranked in self._ranked[grade].values()]
 
     def _prose(self, outputs: Sequence[str]) -> list[str]:
-        return [text for text, segment in zip(outputs, self._document.segments, strict=True) if segment.is_prose]
+        return [text for text, segment in zip(outputs, self._segments, strict=True) if segment.is_prose]
 
     def text(self, grade: int, rank: int = 1) -> str:
         """Markdown if the source was, and otherwise plain text."""
@@ -70,7 +73,7 @@ class Leveled:
             for form in self._kept.found_in(text).values()
             for word in form.split()
         }
-        sources = sources_of(self._document.segments, keep_quotes=False)
+        sources = sources_of(self._segments, keep_quotes=False)
         texts = (source.masked(text) for source, text in zip(sources, self._outputs(grade), strict=True) if source)
         found = dict.fromkeys(word for text in texts for word in self._difficulty.hard_words(text, grade))
         return sorted((word for word in found if word not in kept), key=self._difficulty.grade_of, reverse=True)
@@ -90,9 +93,11 @@ class Leveled:
         """Writes what `decode --output` would, and gives the files. By default the format follows `path`'s ending."""
         format = format or format_of(Path(path)) or self._document.format
         files = destinations(Path(path), format, self.grades, [self._origin] if self._origin else [])
-        for file, grades in files.items():
-            content = self.content(format, grades)
-            with replacing(file.resolve()) as draft:
+        contents = {file: self.content(format, grades) for file, grades in files.items()}
+        with ExitStack() as drafts:  # No file takes its place until all are written.
+            for file, content in contents.items():
+                file.parent.mkdir(parents=True, exist_ok=True)
+                draft = drafts.enter_context(replacing(file.resolve()))
                 draft.write_bytes(content.encode() if isinstance(content, str) else content)
         return list(files)
 

@@ -1,8 +1,8 @@
 """A candidate, judged: what is wrong with it, what is worth a warning, and its risk."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 from softgrade.leveling.checks import check
 from softgrade.leveling.constraints import Constraints
@@ -52,14 +52,16 @@ class Judge:
 
     def __call__(self, found: Sequence[tuple[Source, Candidate]]) -> list[Option]:
         """A second opinion is slow, so it is sought only for those that would pass with the best one."""
-        options = [self._judged(source, candidate, BEST_OPINION) for source, candidate in found]
+        checked = [self._checked(source, candidate) for source, candidate in found]
+        options = [weighed(BEST_OPINION) for weighed in checked]
         hopeful = [n for n, option in enumerate(options) if not option.faults and not self.condensed]
         opinions = self.opinions([(found[n][0].text, found[n][1].text) for n in hopeful])
         for n, opinion in zip(hopeful, opinions, strict=True):
-            options[n] = self._judged(*found[n], opinion)
+            options[n] = checked[n](opinion)
         return options
 
-    def _judged(self, source: Source, candidate: Candidate, opinion: float) -> Option:
+    def _checked(self, source: Source, candidate: Candidate) -> Callable[[float], Option]:
+        """The option, given a second opinion."""
         text, constraints = candidate.text, self.constraints
         faults = search_faults(candidate) or [
             *check(source.text, text, condensed=self.condensed),
@@ -72,12 +74,17 @@ class Judge:
         cautions = constraints.not_avoided(source.masked(text))
         if any(words not in text for words in source.quoted):
             cautions.append(_REQUOTED)
-        found = signals(source.text, candidate, opinion)
-        chance = risk(found | _EXPECTED_IF_CONDENSED if self.condensed else found, self.calibration)
-        if chance > self.calibration.most_risk:
-            is_needed = after < before and chance <= _MOST_RISK_TO_AVOID_A_TERM
-            cautions.append(_FORCED) if is_needed else faults.append(_GUESSING)
-        return Option(text, candidate.score, candidate.confidence, chance, tuple(faults), tuple(cautions))
+        option = Option(text, candidate.score, candidate.confidence, faults=tuple(faults), cautions=tuple(cautions))
+        return partial(self._weighed, option, signals(source.text, candidate), after < before)
+
+    def _weighed(self, option: Option, found: dict[str, float], avoids_a_term: bool, opinion: float) -> Option:
+        given = _EXPECTED_IF_CONDENSED if self.condensed else {"second_opinion": opinion}
+        option = replace(option, risk=risk(found | given, self.calibration))
+        if option.risk <= self.calibration.most_risk:
+            return option
+        if avoids_a_term and option.risk <= _MOST_RISK_TO_AVOID_A_TERM:
+            return replace(option, cautions=(*option.cautions, _FORCED))
+        return replace(option, faults=(*option.faults, _GUESSING))
 
 
 def _lost_literals(source: Source, text: str) -> list[Notice]:

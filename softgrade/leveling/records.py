@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+NOT_PROSE = "not_prose"
+
 
 @dataclass(frozen=True)
 class Notice:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import partial, reduce
 
 from softgrade.corpus.pairs import Pair
-from softgrade.documents.segments import Segment
+from softgrade.documents.segments import Segment, without_prose
 from softgrade.errors import SoftgradeError, warn
 from softgrade.leveling.constraints import Constraints
 from softgrade.leveling.difficulty import Difficulty
@@ -13,11 +13,13 @@ from softgrade.leveling.leveler import Leveler
 from softgrade.leveling.options import Judge, Option
 from softgrade.leveling.passages import passages
 from softgrade.leveling.raw import rewrite_raw
-from softgrade.leveling.records import Rewrite
+from softgrade.leveling.records import NOT_PROSE, Notice, Rewrite
 from softgrade.leveling.risk import second_opinions
 from softgrade.leveling.searching import UNKNOWN_WORD, OnProgress, Searcher
+from softgrade.lexical.table import Table
 from softgrade.models.folder import TrainedModel, calibration_of
 from softgrade.search.generation import SearchSettings
+from softgrade.text.english import what_else
 from softgrade.text.grades import format_grades, parse_grade, parse_grades
 
 Grades = int | str | Iterable[int]
@@ -30,6 +32,7 @@ class Decoding:
     raw: bool = False
     condense: bool = False
     constraints: Constraints = field(default_factory=Constraints)
+    bias: Table | None = None  # Added to each token's logit, by grade.
 
     def search_settings(self, trained: TrainedModel) -> SearchSettings:
         """Unless `raw`, the whole beam is kept, for the checks to choose from."""
@@ -56,6 +59,14 @@ def known_grades(trained: TrainedModel, grades: Grades) -> list[int]:
     return wanted
 
 
+def _not_prose(segments: Sequence[Segment], *, kept: bool) -> dict[int, tuple[Notice, ...]]:
+    """What the document itself marks as code or maths needs no warning."""
+    opening = "kept as written: it" if kept else "the source"
+    texts = (reduce(lambda text, code: text.replace(code, " "), segment.code, segment.written) for segment in segments)
+    kinds = enumerate(map(what_else, texts))
+    return {n: (Notice(NOT_PROSE, f"{opening} looks like {kind}, and not English prose"),) for n, kind in kinds if kind}
+
+
 def rewrite(
     trained: TrainedModel,
     segments: Sequence[Segment],
@@ -73,13 +84,17 @@ def rewrite(
     )
     texts = [segment.text for segment in segments]
     constraints.warn_of_absent_terms(texts)
-    searcher = Searcher(trained, settings, constraints, texts, condense=decoding.condense, on_progress=on_progress)
+    searcher = Searcher(
+        trained, settings, constraints, texts, condense=decoding.condense, bias=decoding.bias, on_progress=on_progress
+    )
+    foreign = _not_prose(segments, kept=not decoding.raw)
     if decoding.raw:
         ranked = rewrite_raw(segments, wanted, searcher, constraints)
     else:
+        segments = without_prose(segments, foreign)
         judge = Judge(calibration_of(trained), constraints, partial(second_opinions, trained), decoding.condense)
         leveler = Leveler(segments, searcher, judge, Difficulty(trained.word_counts), trained.grades)
-        parts = [[place] for place in range(len(segments))] if separately else passages(segments)
+        parts = [[n] for n, segment in enumerate(segments) if segment.is_prose] if separately else passages(segments)
         ranked = leveler.level(parts, wanted, every_sentence=decoding.nbest > 1)
     return [
         Rewrite(
@@ -91,7 +106,7 @@ def rewrite(
             output=option.text,
             score=option.score,
             fkgl=option.counts.fkgl,
-            warnings=option.faults + option.cautions,
+            warnings=option.faults + option.cautions + foreign.get(index, ()),
         )
         for index, segment in enumerate(segments)
         for grade in wanted
@@ -100,7 +115,12 @@ def rewrite(
 
 
 def rewrite_pairs(
-    trained: TrainedModel, pairs: Sequence[Pair], *, beam: int | None = None, on_progress: OnProgress | None = None
+    trained: TrainedModel,
+    pairs: Sequence[Pair],
+    *,
+    beam: int | None = None,
+    bias: Table | None = None,
+    on_progress: OnProgress | None = None,
 ) -> list[str]:
     """The raw output for each pair's source, at that pair's grade."""
     outputs: dict[int, str] = {}
@@ -109,9 +129,9 @@ def rewrite_pairs(
     controls = [(pair.grade, pair.condense and trained.condenses) for pair in pairs]
     for grade, condense in sorted(set(controls)):
         segments = [Segment(pair.source, n) for n, pair in enumerate(pairs) if controls[n] == (grade, condense)]
-        for record in rewrite(trained, segments, grade, Decoding(beam=beam, raw=True, condense=condense)):
+        for record in rewrite(trained, segments, grade, Decoding(beam=beam, raw=True, condense=condense, bias=bias)):
             outputs[record.paragraph] = record.output
-            flagged += any(notice != UNKNOWN_WORD for notice in record.warnings)
+            flagged += any(notice.code not in (UNKNOWN_WORD.code, NOT_PROSE) for notice in record.warnings)
         if on_progress:
             on_progress(len(outputs), len(pairs))
     if flagged:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from softgrade.leveling.constraints import Constraints
 from softgrade.leveling.records import Notice
+from softgrade.lexical.table import Table
 from softgrade.models.folder import TrainedModel
 from softgrade.search.generation import Candidate, Request, SearchSettings, generate
 
@@ -28,11 +29,12 @@ class Searcher:
         texts: Sequence[str],
         *,
         condense: bool = False,
+        bias: Table | None = None,
         on_progress: OnProgress | None = None,
     ) -> None:
         """`texts` are the document's."""
         self._trained, self._settings, self._constraints = trained, settings, constraints
-        self._condense, self._on_progress = condense, on_progress
+        self._condense, self._bias, self._on_progress = condense, bias, on_progress
         self._banned = constraints.banned_phrases(trained.model, texts)
         self.found: dict[Query, list[Candidate]] = {}
 
@@ -54,7 +56,9 @@ class Searcher:
             for text, grade, fixed in new
         ]
         total = len(self.found) + len(new)
-        ready = generate(model, self._trained.params, requests, self._settings, self._banned, one_shape=one_shape)
+        ready = generate(
+            model, self._trained.params, requests, self._settings, self._banned, one_shape=one_shape, bias=self._bias
+        )
         for place, candidates in ready:
             self.found[new[place]] = [each._replace(text=" ".join(each.text.split())) for each in candidates]
             if self._on_progress:

@@ -13,6 +13,7 @@ from softgrade.leveling.leveled import Leveled
 from softgrade.leveling.records import Rewrite
 from softgrade.leveling.rewriting import Decoding, Grades, known_grades, rewrite
 from softgrade.models.folder import TrainedModel
+from softgrade.text.files import check_lines
 from softgrade.text.terms import Terms
 
 Words = str | Iterable[str]
@@ -103,4 +104,5 @@ class Simplifier:
         if isinstance(text, str):
             return rewrite(self._trained, parse_document(text).segments, grades, decoding)
         segments = [Segment(line, number) for number, line in enumerate(text)]
+        check_lines("\n".join(segment.text for segment in segments), "the list")
         return rewrite(self._trained, segments, grades, decoding, separately=True)

@@ -10,7 +10,7 @@ from softgrade.documents.segments import Segment
 from softgrade.text.quotations import quotations
 from softgrade.text.words import ADDRESS, BLANK, words
 
-_TAG = r"</?\w[^<>\s]*>(?:\S*</\w+>)?"
+_TAG = r"</?\w[^<>\s]*>(?:\S{0,200}</\w+>)?"
 _LETTERS = "XYZQWVKJ"  # Models copy a lone capital as they would a name.
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 

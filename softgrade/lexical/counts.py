@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from softgrade.config import GRADES
 from softgrade.corpus.pairs import Pair
+from softgrade.corpus.splits import pairs_to_count
 from softgrade.text.readability import measured_grade
 from softgrade.text.words import lowercased_tokens
 
@@ -44,6 +46,11 @@ class WordCounts:
         for text, grade in texts:
             by_grade[grade].update(lowercased_tokens(text))
         return cls(dict(sorted(by_grade.items())))
+
+    @classmethod
+    def in_data(cls, data: str | Path | None, encoding: str = "utf-8", sides: str = "target") -> "WordCounts":
+        """Of the training pairs in what `--data` names."""
+        return cls.of(graded_texts(pairs_to_count(data, encoding), sides))
 
     @cached_property
     def rows(self) -> dict[str, int]:

@@ -17,6 +17,16 @@ def gather_weights(table: Table, batch: Batch) -> Float[Array, "batch target"]:
     return table[batch.target, batch.grade[:, None]]
 
 
+def is_new(batch: Batch) -> Bool[Array, "batch target"]:
+    """The target tokens that their source lacks. Sources have the end token too, so it is never new."""
+    return batch.target_mask & (batch.target[:, :, None] != batch.source[:, None, :]).all(-1)
+
+
+def rewarding_new_words(weighting: Weighting, extra: float) -> Weighting:
+    """f + `extra` for new tokens."""
+    return (lambda table, batch: weighting(table, batch) + extra * is_new(batch)) if extra else weighting
+
+
 def weighted_sum(
     log_probs: Float[Array, "*tokens"], weights: Float[Array, "*tokens"], mask: Bool[Array, "*tokens"]
 ) -> Array:

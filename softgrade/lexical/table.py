@@ -10,6 +10,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Float
 
 from softgrade.errors import SoftgradeError
+from softgrade.lexical.smoothing import toward_neighbours, toward_the_corpus
 
 Table = Float[Array, "vocabulary grade"]
 
@@ -41,13 +42,24 @@ def ppmi(counts: Table) -> Table:
 _FUNCTIONS: dict[str, Callable[[Table], Table]] = {"ce": jnp.zeros_like, "tfidf": tfidf, "ppmi": ppmi}
 
 
-def weight_table(counts: Float[ArrayLike, "vocabulary grade"], loss: str = "ppmi", min_count: int = 1) -> Table:
-    """f(w, l) = Func(w, l) + 1, where Func is PPMI, TFIDF or, for "ce", zero. Always finite and at least 1.
+def weight_table(
+    counts: Float[ArrayLike, "vocabulary grade"],
+    loss: str = "ppmi",
+    min_count: int = 1,
+    *,
+    strength: float = 1.0,
+    count_smoothing: float = 0.0,
+    grade_smoothing: float = 0.0,
+) -> Table:
+    """f(w, l) = α · Func(w, l) + 1, where Func is PPMI, TFIDF or, for "ce", zero. Always finite and at least 1.
 
     Args:
         counts: how often each word occurs in text of each grade.
         loss: "ppmi", "tfidf" or "ce".
         min_count: words with fewer occurrences in the whole corpus weigh 1.
+        strength: α. The paper's is 1.
+        count_smoothing: counts added to each word, spread over the grades by their size.
+        grade_smoothing: the share of a grade's counts that is taken from the grades beside it.
 
     >>> weight_table([[3, 1], [1, 3]]).round(2).tolist() == jnp.array([[1.41, 1], [1, 1.41]]).tolist()
     True
@@ -57,4 +69,7 @@ def weight_table(counts: Float[ArrayLike, "vocabulary grade"], loss: str = "ppmi
     counted = jnp.asarray(counts, jnp.float32)
     if counted.ndim != 2:
         raise SoftgradeError(f"counts must have the shape [vocabulary, grade], not {counted.shape}")
-    return 1 + jnp.where(counted.sum(1, keepdims=True) >= min_count, _FUNCTIONS[loss](counted), 0)
+    if not (strength >= 0 and count_smoothing >= 0 and 0 <= grade_smoothing < 1):
+        raise SoftgradeError("strength and the smoothings must be at least 0, and grade_smoothing less than 1")
+    smoothed = toward_the_corpus(toward_neighbours(counted, grade_smoothing), count_smoothing)
+    return 1 + strength * jnp.where(counted.sum(1, keepdims=True) >= min_count, _FUNCTIONS[loss](smoothed), 0)

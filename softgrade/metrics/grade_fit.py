@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from softgrade.lexical.counts import WordCounts
 from softgrade.text.readability import pooled_readability
@@ -17,20 +18,24 @@ class Mpmi(NamedTuple):
     unseen_share: float | None  # Of words that their grade's training text lacks. Each adds 0.
 
 
-def mpmi(outputs: Sequence[str], grades: Sequence[int], counts: WordCounts) -> Mpmi:
-    """The mean over all output words of PMI(w, l), negative values included."""
+def pmi_totals(outputs: Sequence[str], grades: Sequence[int], counts: WordCounts) -> NDArray[np.float64]:
+    """For each output: the sum of its words' PMI with its grade, their number, and how many that grade lacks."""
     import jax.numpy as jnp  # It is slow to import, and only this metric needs it.
 
     from softgrade.lexical.table import pmi
 
-    tokens = [
-        (word, grade) for output, grade in zip(outputs, grades, strict=True) for word in lowercased_tokens(output)
-    ]
-    if not tokens:
-        return Mpmi(None, None)
-    table = np.asarray(pmi(jnp.asarray(counts.matrix, jnp.float32)))
-    seen = [table[counts.rows[word], grade] for word, grade in tokens if word in counts.by_grade.get(grade, ())]
-    return Mpmi(float(np.sum(seen, dtype=float)) / len(tokens), 1 - len(seen) / len(tokens))
+    table = np.asarray(pmi(jnp.asarray(counts.matrix, jnp.float32)), float)
+    totals = []
+    for tokens, grade in zip(map(lowercased_tokens, outputs), grades, strict=True):
+        seen = [counts.rows[word] for word in tokens if word in counts.by_grade.get(grade, ())]
+        totals.append((table[seen, grade].sum(), len(tokens), len(tokens) - len(seen)))
+    return np.array(totals).reshape(-1, 3)
+
+
+def mpmi(outputs: Sequence[str], grades: Sequence[int], counts: WordCounts) -> Mpmi:
+    """The mean over all output words of PMI(w, l), negative values included."""
+    total, tokens, unseen = pmi_totals(outputs, grades, counts).sum(0).tolist()
+    return Mpmi(total / tokens, unseen / tokens) if tokens else Mpmi(None, None)
 
 
 def fkgl_by_grade(outputs: Sequence[str], grades: Sequence[int]) -> dict[int, float | None]:

@@ -11,13 +11,14 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array
 
-from softgrade.config import LARGEST_BEAM
 from softgrade.corpus.batches import pad
 from softgrade.devices import Devices
 from softgrade.errors import SoftgradeError
+from softgrade.lexical.table import Table
+from softgrade.limits import LARGEST_BEAM
 from softgrade.models.protocol import Model, Params
 from softgrade.search.beam import Hypotheses, beam_search
-from softgrade.search.processors import Ban, BanPhrases, Favour, Processor
+from softgrade.search.processors import Ban, BanPhrases, Bias, Favour, Processor
 
 # Padding is cheap, and compiling another shape is not. Nearly any one sentence, at any grades, has the same shape.
 _WIDTH_STEP, _FEWEST_ROWS = 32, 8
@@ -58,10 +59,10 @@ def _search(
     settings: SearchSettings,
     params: Params,
     ban: BanPhrases | None,
-    batch: tuple[Array, Array, Favour | None],
+    batch: tuple[Array, Array, Favour | None, Bias | None],
 ) -> Hypotheses:
-    source, limits, favour = batch
-    steering: list[Processor] = [given.__call__ for given in (favour, ban) if given]
+    source, limits, favour, bias = batch
+    steering: list[Processor] = [given.__call__ for given in (bias, favour, ban) if given]
     steps = model.output_limit(source.shape[1])
     memory, state = model.encode(params, source, settings.beam, steps)
     return beam_search(
@@ -98,10 +99,12 @@ def generate(
     banned: Sequence[Sequence[int]] = (),
     *,
     one_shape: bool = False,
+    bias: Table | None = None,
 ) -> Iterator[tuple[int, list[Candidate]]]:
     """Each request's position and its candidates, best first, as they become ready.
 
     With `one_shape`, batches are small and alike, so that several short calls compile only once.
+    Each request's column of `bias` is added to its logits.
     """
     devices = Devices(jax.local_devices())
     params, ban = devices.replicate((params, BanPhrases.of(banned) if banned else None))
@@ -119,7 +122,9 @@ def generate(
         source = pad([sources[index] for index in batch], rows, longest + -longest % width_step)
         favoured = pad([requests[index].favoured[:_MOST_FAVOURED] for index in batch], rows, _MOST_FAVOURED)
         favour = Favour(jnp.asarray(favoured)) if favours else None
-        found = jax.device_get(_jitted_search(model, settings)(params, ban, (source, limits, favour)))
+        grades = np.resize([requests[index].grade for index in batch], rows)
+        biased = None if bias is None else Bias(bias.T[grades])
+        found = jax.device_get(_jitted_search(model, settings)(params, ban, (source, limits, favour, biased)))
         for index, *row in zip(batch, *found, strict=False):
             yield index, _candidates(model, Hypotheses(*row), requests[index].text)
 

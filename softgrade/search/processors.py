@@ -60,5 +60,18 @@ class Favour(NamedTuple):
         wanted = (self.ids != 0)[:, None] & ~(prefix.tokens[..., None] == self.ids[:, None, None]).any(2)
         add = jax.vmap(lambda row, ids, amounts: row.at[:, ids].max(amounts))
         raised = scores + add(jnp.zeros_like(scores), self.ids, _FAVOUR * wanted)
-        before, after = (jax.nn.logsumexp(each, -1, keepdims=True) for each in (scores, raised))
-        return jnp.where(jnp.isfinite(before), raised - after + before, scores)
+        return _with_the_same_total(raised, scores)
+
+
+class Bias(NamedTuple):
+    """Adds to the logits, such as each token's PMI with the row's grade."""
+
+    amounts: Float[Array, "batch vocabulary"]
+
+    def __call__(self, scores: Scores, prefix: Prefix) -> Scores:
+        return _with_the_same_total(scores + self.amounts[:, None], scores)
+
+
+def _with_the_same_total(changed: Scores, scores: Scores) -> Scores:
+    before, after = (jax.nn.logsumexp(each, -1, keepdims=True) for each in (scores, changed))
+    return jnp.where(jnp.isfinite(before), changed - after + before, scores)

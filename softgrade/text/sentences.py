@@ -1,6 +1,7 @@
 """Sentence boundaries within one paragraph."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from syntok import segmenter
@@ -16,7 +17,8 @@ _MISSED_ENDS = (
 )
 
 
-def sentence_spans(paragraph: str) -> list[tuple[int, int]]:
+@lru_cache(maxsize=256)  # Each check and measure of a rewrite splits it again.
+def sentence_spans(paragraph: str) -> tuple[tuple[int, int], ...]:
     """Each sentence's start and end. Only white space lies outside them."""
     starts = {0, len(paragraph)}
     if after_ends := {match.end() for match in _END.finditer(paragraph.rstrip())}:
@@ -29,7 +31,7 @@ def sentence_spans(paragraph: str) -> list[tuple[int, int]]:
         piece = paragraph[start:end]
         if piece.strip():
             spans.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
-    return spans
+    return tuple(spans)
 
 
 def sentences(paragraph: str) -> list[str]:

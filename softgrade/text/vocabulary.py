@@ -32,6 +32,9 @@ class Vocabulary(Protocol):
 
     def decode(self, ids: Sequence[int]) -> str: ...
 
+    def spelling(self, index: int) -> str:
+        """One token, reserved or not, as a label."""
+
     def to_json(self) -> dict[str, Any]: ...
 
 
@@ -68,6 +71,9 @@ class WordVocabulary:
 
     def decode(self, ids: Sequence[int]) -> str:
         return re.sub(f" ?{self._JOINER} ?", "", " ".join(self._tokens[index] for index in ids))
+
+    def spelling(self, index: int) -> str:
+        return self._tokens[index].strip()
 
     def to_json(self) -> dict[str, Any]:
         return {"kind": "words", "tokens": self._tokens[FIRST_TEXT_ID:]}
@@ -135,6 +141,9 @@ class SubwordVocabulary:
 
     def decode(self, ids: Sequence[int]) -> str:
         return self._unfold(self._pieces.decode(list(ids))) if len(ids) else ""
+
+    def spelling(self, index: int) -> str:
+        return self._pieces.id_to_piece(index).replace(self._CAPITAL, "<capital>").lstrip("▁") or " "
 
     def to_json(self) -> dict[str, Any]:
         return {"kind": "subwords", "sentencepiece": base64.b64encode(self._model).decode()}

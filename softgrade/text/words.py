@@ -6,8 +6,10 @@ import re
 WORD = r"[^\W_](?:[^\W_]|[\u0300-\u036f]|['’.](?=[^\W_])|(?<=\d)[,:](?=\d))*"
 _WORDS = re.compile(WORD)
 TOKEN = re.compile(rf"{WORD}|\S")
+# Unbounded, these repeats would take minutes on a long line with no spaces.
 ADDRESS = re.compile(
-    r"(?:https?://|www\.)\S*[\w/]|\b[\w.+-]+@[\w.-]*\w|\b(?:[a-z\d-]+\.)+(?:com|org|net|edu|gov)\b(?:\S*[\w/])?"
+    r"(?:https?://|www\.)\S*[\w/]|\b[\w.+-]{1,64}@[\w.-]*\w"
+    r"|\b(?:[a-z\d-]{1,63}\.){1,8}(?:com|org|net|edu|gov)\b(?:\S*[\w/])?"
 )
 BLANK = re.compile(r"_{2,}|\.{5,}|\[ +\]")
 

@@ -1,5 +1,7 @@
 """The latest training state, kept with Orbax for resuming."""
 
+import errno
+import os
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +9,8 @@ import orbax.checkpoint as ocp
 
 from softgrade.errors import SoftgradeError
 from softgrade.training.step import TrainState
+
+_OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Checkpoints:
@@ -20,7 +24,13 @@ class Checkpoints:
     def save(self, state: TrainState, progress: dict[str, Any]) -> None:
         """A step that is already saved stays as it is."""
         items = ocp.args.Composite(state=ocp.args.StandardSave(state), progress=ocp.args.JsonSave(progress))
-        self._manager.save(int(state.step), args=items)
+        try:
+            self._manager.save(int(state.step), args=items)
+        except (OSError, ValueError) as error:  # TensorStore reports the system's errors as ValueError.
+            cause = next((text for text in map(os.strerror, _OUT_OF_ROOM) if text in str(error)), error)
+            raise SoftgradeError(
+                f"cannot save a checkpoint in {self._folder}: {cause}. Once that is mended, the same command resumes"
+            ) from error
 
     def restore(self, like: TrainState) -> tuple[TrainState, dict[str, Any]] | None:
         """The state lands on the devices of `like`, whichever it was saved from."""

@@ -17,7 +17,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
 from softgrade.config import Config
-from softgrade.corpus.batches import Epochs, Group
+from softgrade.corpus.batches import Epochs, Group, make_batch
 from softgrade.devices import AXIS, Devices
 from softgrade.errors import SoftgradeError
 from softgrade.lexical.loss import Weighting
@@ -44,6 +44,7 @@ class Standing:
     best_perplexity: float | None = None
     loss: float = 0.0  # Summed since the last validation, as are the tokens.
     tokens: int = 0
+    sample_weight: float | None = None  # Tells one weighting from another of the same name.
 
 
 class Trainer:
@@ -62,6 +63,7 @@ class Trainer:
         self._state, self._standing = devices.replicate(start_state(config, trainable)), Standing()
         if restored := run.checkpoints.restore(self._state):
             self._state, self._standing = restored[0], Standing(**restored[1])
+        self._check_weighting(weighting)
         self._unread: deque[Totals] = deque()
         hosts.on_first(lambda: run.rewind_log(self._standing.validations))
 
@@ -74,6 +76,17 @@ class Trainer:
         score = partial(validation_step, model=model, precision=config.precision, axis_name=AXIS)
         self._validation_step = compiled(devices.jit(score, whole=1, sums=True), (self._state.kept | self._frozen,))
         self._started = time.monotonic() - self._standing.seconds
+
+    def _check_weighting(self, weighting: Weighting) -> None:
+        """In a notebook, a function is often edited and keeps its name."""
+        examples, widths = next(self._epochs.shuffled(self._config.seed, 0))
+        batch = make_batch(examples, self._config.batch_size, widths)
+        weights = np.asarray(jax.jit(weighting)(self._task.table, batch), float)
+        weights = np.broadcast_to(weights, batch.target.shape)[batch.target_mask]
+        stored, found = self._standing.sample_weight, float(np.average(weights, weights=np.arange(len(weights)) + 1))
+        if stored is not None and not math.isclose(stored, found, rel_tol=1e-5):
+            raise SoftgradeError(f"{self._run.path} holds a run with other weights: choose another --out, or remove it")
+        self._standing.sample_weight = found
 
     def train(self) -> None:
         config, standing, say = self._config, self._standing, self._console.print

@@ -1,12 +1,14 @@
 """From a config and its pairs to what the loop needs: a model, ids and the weight table."""
 
 import dataclasses
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import chain
 from typing import Any, NamedTuple
 
 import jax
+import numpy as np
+from numpy.typing import NDArray
 
 from softgrade.config import Config, flag, make_config
 from softgrade.corpus.batches import Example
@@ -20,6 +22,7 @@ from softgrade.models.folder import TrainedModel
 from softgrade.models.protocol import Model
 from softgrade.models.t5.model import T5
 from softgrade.models.t5.pretrained import Pretrained
+from softgrade.text.readability import measured_grade
 from softgrade.text.vocabulary import learn_vocabulary
 
 Sides = tuple[list[int], list[int]]  # A source's ids, and its target's.
@@ -27,6 +30,7 @@ Sides = tuple[list[int], list[int]]  # A source's ids, and its target's.
 
 class Task(NamedTuple):
     start: TrainedModel  # With the weights that training starts from.
+    counts: NDArray[np.int64]  # Of the model's tokens, by grade.
     table: Table
     train: list[Example]
     valid: list[Example]
@@ -53,7 +57,14 @@ def _new_model(config: Config, pairs: Sequence[Pair]) -> BiLSTM | T5:
     return BiLSTM(config.model, learn_vocabulary(config.tokens, texts, config.vocabulary_size))
 
 
+def _measured(pairs: Sequence[Pair]) -> list[Pair]:
+    """A source with no grade is measured where one is needed."""
+    return [pair._replace(grade=measured_grade(pair.target), source_grade=None) for pair in pairs]
+
+
 def prepare(config: Config, splits: Splits, initial: TrainedModel | None) -> Task:
+    if config.grade_labels == "measured":
+        splits = splits._replace(train=_measured(splits.train), valid=_measured(splits.valid))
     model = initial.model if initial else _new_model(config, splits.train)
     condensed = sum(pair.condense for pair in splits.train)
     if condensed and not model.can_condense:
@@ -78,14 +89,15 @@ def prepare(config: Config, splits: Splits, initial: TrainedModel | None) -> Tas
     # In the order of `counted`, which has the sources only if they count.
     ids = chain((target for _, target in tokenized), (source for source, _ in tokenized))
     graded_ids = zip(ids, (grade for _, grade in counted), strict=False)
-    return Task(start, token_weights(model, graded_ids, config.loss, config.min_count), train, valid)
-
-
-def token_weights(model: Model, graded_ids: Iterable[tuple[Sequence[int], int]], loss: str, min_count: int) -> Table:
-    """f over the model's vocabulary. The end token is never counted, so it weighs 1."""
     counts = count_ids(graded_ids, model.vocabulary_size)
+    return Task(start, counts, token_weights(model, counts, config), train, valid)
+
+
+def token_weights(model: Model, counts: NDArray[np.int64], config: Config) -> Table:
+    """f over the model's vocabulary. The end token is never counted, so it weighs 1."""
+    shaping = {name: getattr(config, name) for name in ("strength", "count_smoothing", "grade_smoothing")}
     # Unknown words are part of each grade's total, but are not one word that could suit a grade.
-    return weight_table(counts, loss, min_count).at[model.unknown_id].set(1).at[0].set(0)
+    return weight_table(counts, config.loss, config.min_count, **shaping).at[model.unknown_id].set(1).at[0].set(0)
 
 
 def _tokenized(model: Model, pairs: Sequence[Pair]) -> list[Sides]:

@@ -1,7 +1,6 @@
 """A run's folder: its settings, `metrics.jsonl`, checkpoints and best model. One run owns it at a time."""
 
 import dataclasses
-import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -12,10 +11,11 @@ from typing import Any
 import filelock
 
 from softgrade.config import Config, flag
+from softgrade.corpus.pairs import digest
 from softgrade.corpus.splits import Splits
 from softgrade.errors import SoftgradeError
 from softgrade.models.folder import IN_RUN_FOLDER
-from softgrade.text.files import read_lines, read_text, write_text
+from softgrade.text.files import read_lines, read_text, remove_drafts, write_text
 from softgrade.training import hosts
 from softgrade.training.checkpoints import Checkpoints
 
@@ -35,8 +35,7 @@ class RunFolder:
         return self.path / IN_RUN_FOLDER
 
     def log(self, row: dict[str, Any]) -> None:
-        with (self.path / _METRICS).open("a", encoding="utf-8") as metrics:
-            metrics.write(json.dumps(row) + "\n")
+        write_text(self.path / _METRICS, read_text(self.path / _METRICS) + json.dumps(row) + "\n")
 
     def rewind_log(self, rows: int) -> None:
         """Drops what was logged after the checkpoint, since those steps will be run again."""
@@ -48,10 +47,9 @@ class RunFolder:
 def claim(config: Config, splits: Splits, weighting: str) -> Iterator[RunFolder]:
     """Opens a new folder, or one that the same run left."""
     path = config.run_folder
-    pairs = [[pair if pair.condense else pair[:-1] for pair in split] for split in (splits.train, splits.valid)]
     settings = dataclasses.asdict(config) | {
         "format_version": FORMAT_VERSION,
-        "data_sha256": hashlib.sha256(json.dumps(pairs).encode()).hexdigest(),
+        "data_sha256": digest(splits.train, splits.valid),
         "weighting": weighting,
     }
     with ExitStack() as held:
@@ -71,6 +69,8 @@ def _owning(path: Path, settings: dict[str, Any]) -> Iterator[None]:
     with lock:
         if (path / _CONFIG).exists():
             _check_same_run(path, settings)
+        for folder in (path, path / IN_RUN_FOLDER):
+            remove_drafts(folder)
         write_text(path / _CONFIG, json.dumps(settings, indent=1) + "\n")
         yield
 
@@ -85,8 +85,9 @@ def _check_same_run(path: Path, settings: dict[str, Any]) -> None:
         raise SoftgradeError(f"{path} needs a newer softgrade (its format version is {version})")
     if not (path / IN_RUN_FOLDER).exists():
         return  # That run ended before it saved anything.
+    stored = dataclasses.asdict(Config()) | stored  # A setting that is newer than the folder had its default.
     for name, value in settings.items():
         if name not in _FREE_TO_CHANGE and stored.get(name, value) != value:
-            special = {"data_sha256": "other data", "weighting": f"the weighting {stored.get(name)}"}
+            special = {"data_sha256": "other data", "weighting": f"the weighting {stored.get('weighting')}"}
             difference = special.get(name, f"{flag(name)} {stored[name]}, not {value}")
             raise SoftgradeError(f"{path} holds a run with {difference}: choose another --out, or remove it")

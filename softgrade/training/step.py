@@ -9,7 +9,7 @@ from jaxtyping import Array
 
 from softgrade.config import Config
 from softgrade.corpus.batches import Batch
-from softgrade.lexical.loss import Weighting, weighted_sum
+from softgrade.lexical.loss import Weighting, rewarding_new_words, weighted_sum
 from softgrade.lexical.table import Table
 from softgrade.models.precision import in_precision
 from softgrade.models.protocol import Dropout, Model, Params
@@ -73,7 +73,7 @@ def train_step(
     key = jax.random.fold_in(jax.random.key(config.seed), state.step)
     keys = jax.vmap(jax.random.fold_in, (None, 0))(key, first_row + jnp.arange(rows))
     dropout = Dropout(keys, config.dropout, config.embedding_dropout)
-    weights = weighting(table, batch)
+    weights = rewarding_new_words(weighting, config.new_word_weight)(table, batch)
     # Devices hold different numbers of tokens, so each divides by the total, and their shares are summed.
     tokens = _over_devices(batch.target_mask.sum(), axis_name)
 

@@ -64,6 +64,12 @@ class BiLSTM:
     def log_probs(self, params: Params, batch: Batch, dropout: Dropout | None = None) -> Float[Array, "batch target"]:
         return self._apply(params, "__call__", batch.source, batch.target, dropout)
 
+    def attention(self, params: Params, batch: Batch) -> Float[Array, "batch target source"]:
+        """Under teacher forcing."""
+        network = Network(self.config, self.vocabulary_size)
+        _, seen = network.apply({"params": params}, batch.source, batch.target, mutable="intermediates")
+        return seen["intermediates"]["attention"][0].swapaxes(0, 1)
+
     def encode(self, params: Params, source: Int[Array, "batch source"], beam: int, steps: int) -> tuple[Memory, State]:
         memory, state = self._apply(params, "encode", source)
         return memory, jax.tree.map(lambda array: array[:, None], state)

@@ -59,6 +59,7 @@ class Network(nn.Module):
         constants = Constants(source, memory.keys, self.attention_vector, biases, masks)
         inputs = (previous, self.decoder[0].inputs(embedded * masks[0].inputs))
         glance = recurrence.scan(advance, matrices, constants, state, inputs)
+        self.sow("intermediates", "attention", glance.attention)
         logits, gate = self._output(embedded, glance)
         wanted = target.T[..., None]
         log_probs = jnp.take_along_axis(logits, wanted, axis=-1) - nn.logsumexp(logits, axis=-1, keepdims=True)

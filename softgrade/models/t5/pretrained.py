@@ -11,7 +11,7 @@ from typing import Any
 import jax
 import numpy as np
 from flax.traverse_util import unflatten_dict
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
 from softgrade.errors import SoftgradeError
 from softgrade.models.protocol import Params
@@ -90,9 +90,13 @@ class Pretrained:
         names = dict(checkpoint_names(self.shape()))
         arrays = {}
         for path in self._weight_files():
-            with safe_open(path, "numpy") as file:
-                for stored in names.keys() & file.keys():
-                    arrays[names[stored]] = jax.device_put(np.asarray(file.get_tensor(stored), np.float32))
+            try:
+                file = safe_open(path, "numpy")
+            except SafetensorError:
+                remedy = f": remove {path.parents[2]} to download it again" if self.revision else ""
+                raise SoftgradeError(f"{path} is damaged or incomplete{remedy}") from None
+            for stored in names.keys() & file.keys():
+                arrays[names[stored]] = jax.device_put(np.asarray(file.get_tensor(stored), np.float32))
         if missing := [stored for stored, own in names.items() if own not in arrays]:
             raise SoftgradeError(f"the weights of {self.name} lack {missing[0]}")
         params: dict[str, Any] = unflatten_dict(arrays, "/")

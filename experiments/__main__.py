@@ -1,0 +1,35 @@
+"""Run a study: train each system with each seed, decode, and write the paper's tables. Run it again to resume."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from experiments.study.plan import STARTER, read_study
+from softgrade.command_line import Parser, print_text, run, tell
+from softgrade.process import restart_with_huge_pages
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = Parser("python -m experiments", __doc__)
+    add = parser.add_argument
+    add("study", nargs="?", type=Path, default=STARTER, metavar="FILE.toml", help="default: the starter corpus's")
+    add("--data", metavar="PATH", help="in place of the file's: what train --data takes, or newsela:DIR")
+    add("--out", type=Path, metavar="DIR", help="for models, outputs and results (default: runs/FILE)")
+    add("--split", choices=("valid", "test"), default="test", help="choose settings on valid; default: test")
+    add("--systems", nargs="+", metavar="NAME", help="only these, and the baseline")
+    add("--reuse", type=Path, metavar="DIR", help="another results folder: runs that it has measured are not trained")
+    arguments = parser.parse_args(argv)
+    study = read_study(arguments.study)
+    study = study.only(*arguments.systems) if arguments.systems else study
+    study = replace(study, data=arguments.data) if arguments.data else study
+    from experiments.study.running import run_study
+
+    out = arguments.out or Path("runs", arguments.study.stem)
+    report = run_study(study, out, split=arguments.split, reuse=arguments.reuse)
+    print_text(report.markdown())
+    tell("wrote", f"{report.folder}: tables.md, tables.tex and a CSV file for each table")
+
+
+if __name__ == "__main__":
+    restart_with_huge_pages()
+    run(main)

@@ -1,0 +1,148 @@
+import csv
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from experiments.__main__ import main
+from experiments.study import running
+from experiments.study.claims import CLAIMS
+from experiments.study.plan import PAPERS_SYSTEMS, STARTER, read_study
+from experiments.study.rendering import Figure, Table
+from experiments.study.results import Mean
+from softgrade import SoftgradeError
+from softgrade.metrics.significance import Interval
+from tests.newsela_fixture import write_aligned
+from tests.toys import TINY
+
+NOTEBOOKS = Path(__file__).parents[1] / "experiments" / "notebooks"
+
+
+@pytest.fixture(scope="module")
+def toy_study(tmp_path_factory):
+    """The shipped Newsela study, on a fixture and with a tiny network."""
+    folder = tmp_path_factory.mktemp("study")
+    shipped = STARTER.with_name("newsela.toml").read_text().replace("[0, 1, 2]", "[0]")
+    settings = TINY | {"layers": 1, "max_steps": 120, "validate_every": 60}
+    (folder / "toy.toml").write_text(
+        shipped.replace("data/newsela", str(write_aligned(folder / "newsela")))
+        + '[systems.biased]\nmodel_of = "s2s"\npmi_bias = 8\n[settings]\n'
+        + "".join(f"{name} = {json.dumps(value)}\n" for name, value in settings.items())
+    )
+    main([str(folder / "toy.toml"), "--out", str(folder / "out")])
+    return folder
+
+
+def rows_of(path):
+    return {row["system"]: row for row in csv.DictReader(path.read_text().splitlines())}
+
+
+def files_in(folder):
+    return {path.name: path.read_bytes() for path in folder.glob("*.*")}
+
+
+def test_table_2_is_what_evaluate_gives_for_the_written_outputs(toy_study, cli):
+    out = toy_study / "out"
+    texts, table = out / "outputs" / "corpus", rows_of(out / "results" / "table-2.csv")
+    assert list(table) == ["source", "reference", *PAPERS_SYSTEMS, "biased"]
+    files = {"source": "source", "reference": "reference.0", "s2s+grade+PPMI": "s2s+grade+ppmi.seed-0"}
+    for system, name in files.items():
+        arguments = ["--source", texts / "source.txt", "--references", texts / "reference.0.txt", "--json"]
+        result = cli("evaluate", *arguments, "--hypothesis", texts / f"{name}.txt", "--sari", "star", "--lowercase")
+        expected = [json.loads(result.out)[key] for key in ("bleu", "sari", "bleu_st", "length_mae")]
+        found = [float(table[system][key]) for key in ("BLEU", "SARI", "BLEU_ST", "length MAE")]
+        assert found == pytest.approx(expected, abs=1e-4)
+
+
+def test_outputs_are_those_of_decode_raw_and_follow_the_grade(toy_study, cli):
+    texts = toy_study / "out" / "outputs" / "every-grade"
+
+    def at(grade, name):
+        grades, lines = ((texts / f"{part}.txt").read_text().splitlines() for part in ("grades", name))
+        return [line for line, own in zip(lines, grades, strict=True) if own == str(grade)]
+
+    model = toy_study / "out" / "models" / "s2s+grade.seed-0"
+    result = cli(
+        "decode", "--model", model, "--lines", "--raw", "--grades", 4, stdin="\n".join(at(4, "source")).encode()
+    )
+    assert result.out.splitlines() == at(4, "s2s+grade.seed-0")
+    assert len(at(2, "source")) > len(at(4, "source")) > len(at(6, "source"))
+    assert all("large" in line for line in at(4, "s2s+grade.seed-0"))
+    assert at(2, "s2s.seed-0")[:2] == at(6, "s2s.seed-0")
+    assert at(2, "biased.seed-0")[:2] != at(6, "biased.seed-0")
+
+
+def test_finished_runs_are_skipped_and_a_repeated_run_gives_identical_tables(toy_study, tmp_path, monkeypatch):
+    first, trained, train = toy_study / "out" / "results", [], running.run_training
+    reused = shutil.copytree(first, tmp_path / "reused")
+    (reused / "runs" / "s2s+grade+ppmi.seed-0.npz").unlink()
+    monkeypatch.setattr(
+        running, "run_training", lambda config, *rest: trained.append(config.loss) or train(config, *rest)
+    )
+    study = read_study(toy_study / "toy.toml")
+    for _ in range(2):
+        running.run_study(study, tmp_path / "again", reuse=reused)
+    assert trained == ["ppmi"]
+    assert files_in(tmp_path / "again" / "results") == files_in(first)
+    monkeypatch.setattr(running, "run_training", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        running.run_study(replace(study, settings=study.settings | {"dropout": 0.3}), tmp_path / "other", reuse=first)
+
+
+@pytest.mark.parametrize("name", ["weight_table", "ablation", "your_own_weighting"])
+def test_the_notebooks_run(toy_study, tmp_path, monkeypatch, name):
+    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
+    monkeypatch.setenv("PYTHONPATH", str(NOTEBOOKS.parents[1]))
+    notebook = nbformat.read(NOTEBOOKS / f"{name}.ipynb", 4)
+    (parameters,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ()))
+    parameters.source += f"\nSTUDY, RESULTS = {str(toy_study / 'toy.toml')!r}, {str(toy_study / 'out' / 'results')!r}"
+    nbclient.execute(notebook, cwd=tmp_path)
+    shown = [output.data for cell in notebook.cells for output in cell.get("outputs", ()) if "data" in output]
+    assert (
+        sum("text/markdown" in data or "image/png" in data for data in shown)
+        == {"weight_table": 5, "ablation": 8, "your_own_weighting": 2}[name]
+    )
+
+
+@pytest.mark.parametrize(
+    ("addition", "message"),
+    [
+        ("[systems.x]\nstrenght = 2", "system x: .*did you mean strength"),
+        ("[systems.x]\nseed = 2", "seed is set for the whole study"),
+        ("[systems.x]\nseeds = [7]", "a seed that the baseline lacks"),
+        ("[systems.x]\nseeds = 3", "seeds cannot be 3"),
+        ("[systems.x]\nmodel_of = 'y'", "model_of must name"),
+        ("[systems.x]\nweighting = 'no_such:thing'", "MODULE:FUNCTION"),
+        ("[systems.S2S]", "must differ"),
+        ("[tests.x]\ndata = 'asset'", "a grade"),
+        ("[system.x]", "no key 'system'"),
+    ],
+)
+def test_a_mistake_in_the_file_is_refused_before_any_run(tmp_path, addition, message):
+    (tmp_path / "study.toml").write_text(STARTER.read_text(encoding="utf-8") + addition, encoding="utf-8")
+    with pytest.raises(SoftgradeError, match=message):
+        read_study(tmp_path / "study.toml")
+
+
+def test_a_verdict_follows_the_interval_and_the_papers_sign():
+    lowers = next(claim for claim in CLAIMS if claim.paper < 0)
+    found = [Interval(-2, -3, -1), Interval(2, 1, 3), Interval(-2, -3, 1), Interval(*[np.nan] * 3)]
+    assert list(map(lowers.verdict, found)) == ["held", "not held", "too small to tell", "too small to tell"]
+
+
+def test_text_stays_text_in_each_format():
+    from markdown_it import MarkdownIt
+
+    text = r"=1+1 | <b>50% & $5</b> \input{x} *a* _b_ [c](d)"
+    table = Table("T", "c", ["text", "n", "d"], [[text, Figure(Mean(-1.0, 0.5)), Figure(Interval(2, 1, 3), 1)]])
+    cell = [token for token in MarkdownIt().enable("table").parse(table.markdown()) if token.type == "inline"][-3]
+    assert [(child.type, child.content) for child in cell.children] == [("text", text)]
+    assert list(csv.reader(table.csv().splitlines())) == [
+        ["text", "n", "n spread", "d", "d low", "d high"],
+        ["'" + text, "-1.0000", "0.5000", "2.000", "1.000", "3.000"],
+    ]
+    assert r"50\% \& \$5\textless{}/b\textgreater{} \textbackslash{}input\{x\}" in table.latex()
+    assert r"$-$1.00 $\pm$ 0.50 & \textbf{+2.0" in table.latex()
