@@ -6,6 +6,7 @@ from pathlib import Path
 
 from experiments.study.plan import STARTER, read_study
 from softgrade.command_line import Parser, print_text, run, tell
+from softgrade.errors import SoftgradeError
 from softgrade.process import restart_with_huge_pages
 
 
@@ -19,6 +20,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     add("--systems", nargs="+", metavar="NAME", help="only these, and the baseline")
     add("--reuse", type=Path, metavar="DIR", help="another results folder: runs that it has measured are not trained")
     arguments = parser.parse_args(argv)
+    if arguments.reuse and not (arguments.reuse / "runs").is_dir():
+        raise SoftgradeError(f"--reuse {arguments.reuse} is not a study's results folder")
     study = read_study(arguments.study)
     study = study.only(*arguments.systems) if arguments.systems else study
     study = replace(study, data=arguments.data) if arguments.data else study

@@ -193,7 +193,7 @@ def test_files_that_cannot_be_read_are_refused_with_the_cause(tmp_path):
     tracked.add_paragraph("A dog.")._p.append(parse_xml(f"<w:ins {nsdecls('w')}/>"))
     files = {
         "a.docx": (saved(tracked), "tracked changes"),
-        "b.docx": (b"text", "not a Word file"),
+        "b.docx": (b"text", "save it again as .docx"),
         "c.pdf": (b"", "save"),
     }
     for name, (content, cause) in files.items():

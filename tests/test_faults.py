@@ -36,20 +36,21 @@ def files_of_at_most(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
-def test_a_run_killed_twenty_times_ends_as_an_unbroken_one(fit, toy_data, tmp_path):
-    settings = {"max_steps": 90, "validate_every": 3, "patience": 99}
+def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(fit, toy_data, tmp_path):
+    kills = int(os.environ.get("SOFTGRADE_KILLS", 4))  # Each costs a restart of several seconds.
+    settings = {"max_steps": (steps := 3 * kills + 30), "validate_every": 3, "patience": 99}
     unbroken, killed = fit("unbroken", **settings), tmp_path / "killed"
-    arguments = [json.dumps(TINY | settings | {"data": str(toy_data), "out": str(killed)}), "20"]
+    arguments = [json.dumps(TINY | settings | {"data": str(toy_data), "out": str(killed)}), str(kills)]
     result = subprocess.run(
         [sys.executable, "-m", "tests.killing", *arguments], cwd=ROOT, capture_output=True, text=True
     )
     assert result.returncode == 0, result.stderr
     outcomes = json.loads(result.stdout)
-    assert [outcome["status"] for outcome in outcomes] == [-signal.SIGKILL] * 20 + [0], result.stderr
+    assert [outcome["status"] for outcome in outcomes] == [-signal.SIGKILL] * kills + [0], result.stderr
     assert any(outcome["during_a_save"] for outcome in outcomes)
     np.testing.assert_equal(weights(killed), weights(unbroken))
     assert [row | {"seconds": 0} for row in metrics(killed)] == [row | {"seconds": 0} for row in metrics(unbroken)]
-    assert [path.name for path in (killed / "checkpoints").iterdir()] == ["90"]
+    assert [path.name for path in (killed / "checkpoints").iterdir()] == [str(steps)]
     assert list(killed.rglob("*.draft")) == []
 
 
@@ -65,6 +66,7 @@ def test_sigterm_saves_and_exits(toy_data, tmp_path):
     assert process.returncode == -signal.SIGTERM
 
 
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")  # Orbax abandons its other writes.
 @pytest.mark.parametrize("message", ["cannot write .*weights.safetensors", "cannot save a checkpoint"])
 def test_a_full_disk_stops_the_run_and_it_resumes_later(fit, monkeypatch, tmp_path, message):
     from softgrade.training.checkpoints import Checkpoints

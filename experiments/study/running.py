@@ -104,10 +104,7 @@ class _Runner:
             path = self.results / "runs" / f"{slug(name)}.seed-{seed}.npz"
             if found := self._finished(name, seed, path):
                 return found
-            tell(
-                "running",
-                f"{name}, seed {seed}" + (", since its settings or data have changed" if path.exists() else ""),
-            )
+            tell("running", f"{name}, seed {seed}")
             run_training(self._config(name, seed), self._splits, self._weighting(name, seed))
             found = self._measure(name, seed)
             found.save(path)
@@ -121,6 +118,7 @@ class _Runner:
             places.append(self._reuse / "runs" / path.name)
         for place in filter(Path.exists, places):
             if (found := Measures.load(place)).fingerprint != self._fingerprint(name, seed):
+                tell("note", f"{place} is of other settings or data, so it is not used")
                 continue
             if own_code:  # Only its run folder can tell whether the function has been edited.
                 if not has_model(config.run_folder / IN_RUN_FOLDER):
