@@ -73,11 +73,9 @@ def t5(rounds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         in_turns({"peers": ["t5.write_peers_models", folder]}, 1)
         trials: dict[str, Trial] = {
-            "softgrade": ["t5.ours", folder, "float32"],
-            "transformers": ["t5.transformers", folder, "float32"],
+            "softgrade": ["t5.ours", folder],
+            "transformers": ["t5.transformers", folder],
             "CTranslate2": ["t5.ctranslate2", folder, "float32"],
-            "softgrade, bfloat16": ["t5.ours", folder, "bfloat16"],
-            "transformers, bfloat16": ["t5.transformers", folder, "bfloat16"],
             "CTranslate2, int8": ["t5.ctranslate2", folder, "int8"],
         }
         _compare("decoding t5: sentences", trials, rounds, digits=2)

@@ -60,11 +60,11 @@ def _time_batches(folder: str, search: Callable[[list[list[int]], int], list[int
     return {"rate": len(rows) / seconds(search_all), "length": sum(lengths) / len(rows)}
 
 
-def transformers(folder: str, precision: str) -> Reading:
+def transformers(folder: str) -> Reading:
     import torch
     from transformers import T5ForConditionalGeneration
 
-    model = T5ForConditionalGeneration.from_pretrained(f"{folder}/transformers", dtype=getattr(torch, precision))
+    model = T5ForConditionalGeneration.from_pretrained(f"{folder}/transformers", dtype=torch.float32)
 
     def search(sources: list[list[int]], limit: int) -> list[int]:
         ids = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, sources)), batch_first=True)
@@ -88,11 +88,11 @@ def ctranslate2(folder: str, precision: str) -> Reading:
     return _time_batches(folder, search)
 
 
-def ours(folder: str, precision: str) -> Reading:
+def ours(folder: str) -> Reading:
     from softgrade.models.folder import load_model
     from softgrade.search.generation import Request, SearchSettings, generate
 
-    trained = load_model("t5", precision)
+    trained = load_model("t5")
     model, texts = trained.model, list[str]()
     requests = [Request(text, model.tokenize(text), grade) for text, grade in _asked()]
 

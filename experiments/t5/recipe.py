@@ -17,13 +17,24 @@ from softgrade.corpus.splits import load_splits
 from softgrade.corpus.starter import starter_pairs
 from softgrade.lexical.counts import WordCounts
 
-SETTINGS: dict[str, Any] = {
-    "learning_rate": 1.2e-3,
-    "decay_steps": 800,
-    "dropout": 0.0,
-    "validate_every": 100,
-    "patience": 20,
-}
+SETTINGS: dict[str, Any] = {"learning_rate": 1.2e-3, "dropout": 0.0, "validate_every": 100, "patience": 20}
+# Each stage starts from the one before, as that would be bundled.
+STAGES: list[dict[str, Any]] = [
+    {"max_steps": 500, "decay_steps": 800},
+    {"max_steps": 600, "decay_steps": 600, "learning_rate": 8e-4, "seed": 1, "validate_every": 150},
+]
+
+
+def save_for_bundling(run_folder: Path, folder: Path) -> None:
+    """In float16, and without the words that the mix made up to teach placeholders."""
+    from softgrade.models.folder import load_model, save_model
+
+    trained = load_model(run_folder)
+    counts = {
+        grade: {word: count for word, count in counted.items() if not UNSPELLABLE.intersection(word)}
+        for grade, counted in trained.word_counts.by_grade.items()
+    }
+    save_model(replace(trained, word_counts=WordCounts(counts)), folder, np.float16)
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -33,33 +44,26 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--mix", choices=MIXES, default="ladders", help="default: %(default)s")
     parser.add_argument("--size", choices=("small", "base"), default="base", help="default: %(default)s")
     parser.add_argument("--loss", choices=("ce", "ppmi"), default="ppmi", help="default: %(default)s")
-    parser.add_argument("--steps", type=positive, default=500, help="default: %(default)s")
-    parser.add_argument("--install", action="store_true", help="replace the bundled adapter, in float16")
+    parser.add_argument("--steps", type=positive, help="one stage of so many, in place of the bundled adapter's two")
+    parser.add_argument("--install", action="store_true", help="replace the bundled adapter")
     arguments = parser.parse_args(argv)
-    from softgrade.models.folder import BUNDLED, load_model, save_model
+    from softgrade.models.folder import BUNDLED
 
     data = arguments.out / f"{arguments.mix}-mix"
     if not (data / "valid.jsonl").exists():
         data.mkdir(parents=True, exist_ok=True)
         write_pairs(data / "train.jsonl", mix(arguments.mix, load_splits(arguments.open).train, random.Random(0)))
         write_pairs(data / "valid.jsonl", starter_pairs("valid")[4::5])
-    config = softgrade.make_config(
-        "t5",
-        base=f"google/flan-t5-{arguments.size}",
-        loss=arguments.loss,
-        data=data,
-        out=arguments.out / f"{arguments.size}-{arguments.mix}-{arguments.loss}",
-        max_steps=arguments.steps,
-        **SETTINGS,
-    )
-    softgrade.fit(config)
+    folder = arguments.out / f"{arguments.size}-{arguments.mix}-{arguments.loss}"
+    stages = [{"max_steps": arguments.steps, "decay_steps": arguments.steps}] if arguments.steps else STAGES
+    common = SETTINGS | {"base": f"google/flan-t5-{arguments.size}", "loss": arguments.loss, "data": data}
+    for number, stage in enumerate(stages, 1):
+        init = folder / f"adapter-{number - 1}" if number > 1 else None
+        config = softgrade.make_config("t5", out=folder / f"stage-{number}", init=init, **common | stage)
+        softgrade.fit(config)
+        save_for_bundling(config.run_folder, folder / f"adapter-{number}")
     if arguments.install:
-        trained = load_model(config.run_folder)
-        counts = {
-            grade: {word: count for word, count in counted.items() if not UNSPELLABLE.intersection(word)}
-            for grade, counted in trained.word_counts.by_grade.items()
-        }
-        save_model(replace(trained, word_counts=WordCounts(counts)), BUNDLED["t5"], np.float16)
+        save_for_bundling(config.run_folder, BUNDLED["t5"])
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ class Decoding:
     bias: Table | None = None  # Added to each token's logit, by grade.
 
     def search_settings(self, trained: TrainedModel) -> SearchSettings:
-        """Unless `raw`, the whole beam is kept, for the checks to choose from."""
+        """Unless `raw`, the whole beam is kept for the checks to choose from, and its stragglers are not waited for."""
         if self.condense and not trained.condenses:
             raise SoftgradeError("this model was not trained to --condense: use --model t5")
         if self.raw and self.constraints.keep_quotes:
@@ -44,7 +44,8 @@ class Decoding:
         if not 1 <= self.nbest <= max(beam, 1):
             raise SoftgradeError(f"--nbest must be from 1 to the --beam, which is {beam}, not {self.nbest}")
         kept = self.nbest if self.raw else beam
-        return SearchSettings(beam=beam, nbest=kept, length_normalization=trained.length_normalization)
+        normalization = trained.length_normalization
+        return SearchSettings(beam=beam, nbest=kept, length_normalization=normalization, patient=self.raw)
 
 
 def known_grades(trained: TrainedModel, grades: Grades) -> list[int]:

@@ -33,6 +33,7 @@ class SearchSettings:
     nbest: int = 1
     length_normalization: float = 1.0
     processors: tuple[Processor, ...] = ()
+    patient: bool = True
 
     def __post_init__(self) -> None:
         if not 1 <= self.beam <= LARGEST_BEAM:
@@ -75,6 +76,7 @@ def _search(
         nbest=settings.nbest,
         length_normalization=settings.length_normalization,
         processors=(Ban(model.banned_ids), *steering, *settings.processors),
+        patient=settings.patient,
     )
 
 
