@@ -7,8 +7,11 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import softgrade
+from softgrade.corpus.starter import ladders
 from softgrade.text.readability import fkgl
 
 SENTENCE = "Although the hypothesis was controversial, it eventually gained acceptance."
@@ -46,9 +49,10 @@ def test_blank_lines_stay_in_place(cli, inputs):
     assert [bool(line.strip()) for line in out.splitlines()] == [True, False, False, True, True]
 
 
-def test_output_does_not_depend_on_the_batch(bundled):
-    others = ["The committee did not approve the proposal that the mayor had submitted.", "Go. " * 20]
-    alone, among = bundled.rewrite([SENTENCE], 4, raw=True), bundled.rewrite([*others, SENTENCE], [3, 4], raw=True)
+@settings(max_examples=6)
+@given(st.lists(st.sampled_from([ladder.original for ladder in ladders("valid")[:40]]), min_size=1, max_size=3))
+def test_output_does_not_depend_on_the_batch(bundled, texts):
+    alone, among = bundled.rewrite(texts[-1:], 4, raw=True), bundled.rewrite(["Go. " * 20, *texts], [3, 4], raw=True)
     assert (among[-1].output, among[-1].score) == (alone[0].output, pytest.approx(alone[0].score, abs=1e-4))
 
 
