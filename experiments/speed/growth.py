@@ -17,7 +17,11 @@ def _write_lines(path: Path, count: int) -> None:
 
 
 def _write_pairs(path: Path, count: int) -> None:
-    write_pairs(path, islice(cycle(starter_pairs("train")), count))
+    """Line by line, since on Linux a child's peak memory is never less than its parent's."""
+    write_pairs(path, starter_pairs("train"))
+    lines = path.read_bytes().splitlines(keepends=True)
+    with path.open("wb") as file:
+        file.writelines(islice(cycle(lines), count))
 
 
 def _rows(unit: str, size: int, write: Callable[[Path, int], None], command: Sequence[str]) -> Iterator[list[str]]:
