@@ -1,12 +1,13 @@
 """The public files, fetched once into a cache and checked against their hashes."""
 
+import hashlib
 import os
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import pooch
+import platformdirs
 
 from softgrade.errors import SoftgradeError
 from softgrade.text.files import read_lines
@@ -24,16 +25,20 @@ def public_files() -> dict[str, PublicFile]:
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("SOFTGRADE_DATA") or pooch.os_cache("softgrade") / "data").expanduser()
+    return Path(os.environ.get("SOFTGRADE_DATA") or platformdirs.user_cache_path("softgrade") / "data").expanduser()
 
 
 def fetch(name: str, files: Mapping[str, PublicFile] | None = None) -> Path:
     """The file's path in the cache. Nothing is written if it is already there, so the cache may be read-only."""
     path, wanted = cache_folder() / name, (files or public_files())[name]
     if path.exists():
-        if pooch.file_hash(str(path)) != wanted.sha256:
+        if hashlib.sha256(path.read_bytes()).hexdigest() != wanted.sha256:
             raise SoftgradeError(f"{path} does not have the expected SHA-256: remove it to download it again")
         return path
+    try:
+        import pooch
+    except ImportError:
+        raise SoftgradeError('downloading the public corpora needs Pooch: pip install ".[data]"') from None
     try:
         download = pooch.HTTPDownloader(timeout=60)
         pooch.retrieve(wanted.url, wanted.sha256, fname=path.name, path=path.parent, downloader=download)

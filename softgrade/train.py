@@ -65,8 +65,9 @@ def main(argv: Sequence[str] | None = None) -> None:
         print(f"Grade {record.grade:<2}  {record.output}")
     # A bare name such as "bilstm" would mean the bundled model.
     folder = str(config.run_folder) if len(config.run_folder.parts) > 1 else f"./{config.run_folder}"
-    print("\nUse the model with:")
-    print(f'python -m softgrade.decode --model {shlex.quote(folder)} --grades {format_grades(known)} "{_SAMPLE}"')
+    flags_to_use = f"--model {shlex.quote(folder)} --raw --grades {format_grades(known)}"
+    print("\nUse the model with this. Without --raw, rewrites that fail a check or seem risky are refused.")
+    print(f'python -m softgrade.decode {flags_to_use} "{_SAMPLE}"')
 
 
 if __name__ == "__main__":

@@ -1,4 +1,5 @@
 import hashlib
+import sys
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -45,6 +46,14 @@ def test_a_changed_file_in_the_cache_is_refused(served):
 def test_a_failed_download_says_what_to_do(served):
     with pytest.raises(SoftgradeError, match="SOFTGRADE_DATA"):
         fetch("a.txt", {"a.txt": served._replace(url=served.url + ".gone")})
+
+
+def test_only_a_download_needs_the_extra(served, monkeypatch):
+    fetch("a.txt", {"a.txt": served})
+    monkeypatch.setitem(sys.modules, "pooch", None)
+    assert fetch("a.txt", {"a.txt": served}).read_bytes() == CONTENT
+    with pytest.raises(SoftgradeError, match=r"\[data\]"):
+        fetch("b.txt", {"b.txt": served})
 
 
 def test_every_address_is_pinned_to_a_commit():

@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import shutil
 import signal
@@ -113,6 +114,14 @@ def test_train_reads_a_config_and_prints_a_command_that_works(cli, toy_data, tmp
     printed = shlex.split(result.out.splitlines()[-1])
     assert printed[:3] == ["python", "-m", "softgrade.decode"]
     assert len(cli("decode", *printed[3:]).out.splitlines()) == 3
+
+
+def test_the_printed_command_gives_the_printed_sample(cli, toy_data, toy_run, tmp_path):
+    out = cli("train", *flags(TINY), "--data", toy_data, "--init", toy_run, "--out", tmp_path, "--max-steps", 1).out
+    decoded = cli("decode", *shlex.split(out.splitlines()[-1])[3:]).out
+    shown = re.findall(r"^Grade (\d+) +(.+)", out, re.MULTILINE)
+    assert len(shown) == 3
+    assert re.findall(r"^Grade (\d+): (.+)", decoded, re.MULTILINE) == shown
 
 
 def test_a_run_folder_is_never_reused_silently(cli, toy_data, toy_run, tmp_path):
