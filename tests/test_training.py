@@ -96,6 +96,12 @@ def test_pairs_that_are_too_long_are_counted_aloud(toy_data):
         assert len(prepare(softgrade.make_config(**TINY), splits, None).train) == 78
 
 
+def test_a_corpus_that_would_be_learnt_by_heart_before_validation_gets_a_warning(fit):
+    pairs = len(graded_pairs()["train"])
+    with pytest.warns(softgrade.SoftgradeWarning, match="after 25 epochs.* --validate-every 5$"):
+        fit("few", batch_size=pairs, max_steps=25)
+
+
 def test_init_goes_on_from_a_models_weights_and_shape(cli, toy_data, toy_run, tmp_path):
     base = ["train", "--init", toy_run, "--data", toy_data, "--max-steps", 1, "--out", tmp_path / "more"]
     refused = cli(*base, "--hidden-size", 7)

@@ -19,7 +19,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedCo
 from softgrade.config import Config
 from softgrade.corpus.batches import Epochs, Group, make_batch
 from softgrade.devices import AXIS, Devices
-from softgrade.errors import SoftgradeError
+from softgrade.errors import SoftgradeError, warn
 from softgrade.lexical.loss import Weighting
 from softgrade.models.folder import has_model, save_model
 from softgrade.models.precision import in_precision
@@ -31,6 +31,7 @@ from softgrade.training.run_folder import RunFolder
 from softgrade.training.step import Totals, learning_rate, start_state, train_step, validation_step
 
 _STEPS_BETWEEN_ASKING = 10  # Whether any process was interrupted.
+_MOST_UNWATCHED_EPOCHS = 20
 
 
 @dataclass
@@ -97,6 +98,8 @@ class Trainer:
         say(f"Training {parameters:,} parameters on {self._task.start.origin[-1]}, on {self._devices}.")
         if standing.step:
             say(f"Resuming {self._run.path} from step {standing.step:,}.")
+        else:
+            self._warn_of_late_validation()
         ahead = config.max_steps - standing.step if config.max_steps else self._epochs.steps
         try:
             groups = self._epochs.shuffled(config.seed, standing.step)
@@ -105,6 +108,15 @@ class Trainer:
             self._take_steps()
         finally:
             self._compilers.shutdown(cancel_futures=True)
+
+    def _warn_of_late_validation(self) -> None:
+        """Only validated weights are kept, and a small corpus is learnt by heart long before the usual first time."""
+        every, steps = self._config.validate_every, self._epochs.steps
+        if (epochs := min(every, self._config.max_steps or every) // steps) > _MOST_UNWATCHED_EPOCHS:
+            warn(
+                f"with so few pairs, the first validation comes after {epochs:,} epochs, when the model may have "
+                f"overfitted: try --validate-every {5 * steps}"
+            )
 
     def _take_steps(self) -> None:
         config, standing, say = self._config, self._standing, self._console.print
