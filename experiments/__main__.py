@@ -18,12 +18,14 @@ def main(argv: Sequence[str] | None = None) -> None:
     add("--out", type=Path, metavar="DIR", help="for models, outputs and results (default: runs/FILE)")
     add("--split", choices=("valid", "test"), default="test", help="choose settings on valid; default: test")
     add("--systems", nargs="+", metavar="NAME", help="only these, and the baseline")
+    add("--seeds", nargs="+", type=int, metavar="N", help="for every system, in place of the file's")
     add("--reuse", type=Path, metavar="DIR", help="another results folder: runs that it has measured are not trained")
     arguments = parser.parse_args(argv)
     if arguments.reuse and not (arguments.reuse / "runs").is_dir():
         raise SoftgradeError(f"--reuse {arguments.reuse} is not a study's results folder")
     study = read_study(arguments.study)
     study = study.only(*arguments.systems) if arguments.systems else study
+    study = study.with_seeds(arguments.seeds) if arguments.seeds else study
     study = replace(study, data=arguments.data) if arguments.data else study
     from experiments.study.running import run_study
 

@@ -92,6 +92,15 @@ def test_finished_runs_are_skipped_and_a_repeated_run_gives_identical_tables(toy
         running.run_study(replace(study, settings=study.settings | {"dropout": 0.3}), tmp_path / "other", reuse=first)
 
 
+def test_the_seeds_flag_replaces_the_studys_and_each_systems_own(monkeypatch):
+    def stop(study, *_, **__):
+        raise LookupError({tuple(study.seeds_of(name)) for name in study.systems})
+
+    monkeypatch.setattr(running, "run_study", stop)
+    with pytest.raises(LookupError, match=r"^\{\(1, 2\)\}$"):
+        main(["--seeds", "1", "2"])
+
+
 @pytest.mark.parametrize("name", ["weight_table", "ablation", "your_own_weighting"])
 def test_the_notebooks_run(toy_study, tmp_path, monkeypatch, name):
     nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")

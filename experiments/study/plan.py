@@ -113,6 +113,11 @@ class Study:
         kept = {self.baseline, *names, *map(self.trainer_of, names)}
         return replace(self, systems={name: system for name, system in self.systems.items() if name in kept})
 
+    def with_seeds(self, seeds: Sequence[int]) -> "Study":
+        """For every system."""
+        systems = {name: replace(system, seeds=None) for name, system in self.systems.items()}
+        return replace(self, seeds=seeds, systems=systems)
+
     def adding(
         self,
         name: str,
