@@ -10,7 +10,7 @@ import pytest
 from experiments.__main__ import main
 from experiments.study import running
 from experiments.study.claims import CLAIMS
-from experiments.study.plan import PAPERS_SYSTEMS, STARTER, read_study
+from experiments.study.plan import PAPERS_SYSTEMS, STARTER, STARTER_RESULTS, read_study
 from experiments.study.rendering import Figure, Table
 from experiments.study.results import Mean
 from softgrade import SoftgradeError
@@ -90,6 +90,14 @@ def test_finished_runs_are_skipped_and_a_repeated_run_gives_identical_tables(toy
     monkeypatch.setattr(running, "run_training", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         running.run_study(replace(study, settings=study.settings | {"dropout": 0.3}), tmp_path / "other", reuse=first)
+
+
+@pytest.mark.filterwarnings("ignore::softgrade.SoftgradeWarning")
+def test_the_committed_tables_follow_from_the_committed_measures(public_data, tmp_path, monkeypatch):
+    monkeypatch.setattr(running, "run_training", lambda config, *_: pytest.fail(f"{config.out} is out of date"))
+    systems = [name for name, row in rows_of(STARTER_RESULTS / "table-2.csv").items() if row["seeds"]]
+    report = running.run_study(read_study().only(*systems).with_seeds([0]), tmp_path, reuse=STARTER_RESULTS)
+    assert report.markdown() == (STARTER_RESULTS / "tables.md").read_text(encoding="utf-8")
 
 
 def test_the_seeds_flag_replaces_the_studys_and_each_systems_own(monkeypatch):

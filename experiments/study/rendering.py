@@ -89,13 +89,13 @@ class Table:
         def alignment(column: Sequence[Cell]) -> str:
             if any(isinstance(cell, Figure) for cell in column):
                 return "r"
-            return r"p{0.6\linewidth}" if max(map(len, column)) > _PROSE else "l"
+            return r"p{0.8\linewidth}" if max(map(len, column)) > _PROSE else "l"
 
         header, *rows = (" & ".join(row) + r" \\" for row in self._texts(_latex, _latex, r"\textbf{%s}"))
         lines = [
             r"\begin{table*}\centering\small",
             rf"\caption{{{_latex(self.title)}. {_latex(self.caption)}}}",
-            r"\begin{adjustbox}{max width=\linewidth}",
+            r"\begin{adjustbox}{max width=\linewidth,max totalheight=0.85\textheight}",
             rf"\begin{{tabular}}{{{''.join(map(alignment, self._columns()))}}}",
             *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
             r"\end{tabular}\end{adjustbox}",
