@@ -126,7 +126,6 @@ def test_a_closed_pipe_and_a_home_that_cannot_be_written_end_quietly(tmp_path):
 
 
 def test_an_interrupted_download_is_one_line_and_the_next_is_whole(tmp_path, monkeypatch):
-    hub = pytest.importorskip("huggingface_hub")
     content, commit, broken = b"0123456789" * 1000, "a" * 40, [True]
 
     class Hub(http.server.BaseHTTPRequestHandler):
@@ -145,7 +144,7 @@ def test_an_interrupted_download_is_one_line_and_the_next_is_whole(tmp_path, mon
         address = f"http://127.0.0.1:{server.server_port}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
         settings = {"HUGGINGFACE_CO_URL_TEMPLATE": address, "HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": False}
         for name, value in settings.items():
-            monkeypatch.setattr(hub.constants, name, value)
+            monkeypatch.setattr(f"huggingface_hub.constants.{name}", value)
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr("time.sleep", lambda seconds: None)  # The hub waits between its tries.
         with pytest.raises(softgrade.SoftgradeError, match="cannot download our/model .*run this again"):
