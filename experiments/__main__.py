@@ -20,6 +20,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     add("--systems", nargs="+", metavar="NAME", help="only these, and the baseline")
     add("--seeds", nargs="+", type=int, metavar="N", help="for every system, in place of the file's")
     add("--reuse", type=Path, metavar="DIR", help="another results folder: runs that it has measured are not trained")
+    add("--so-far", action="store_true", help="train nothing: make the tables from the runs that are finished")
     arguments = parser.parse_args(argv)
     if arguments.reuse and not (arguments.reuse / "runs").is_dir():
         raise SoftgradeError(f"--reuse {arguments.reuse} is not a study's results folder")
@@ -30,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     from experiments.study.running import run_study
 
     out = arguments.out or Path("runs", arguments.study.stem)
-    report = run_study(study, out, split=arguments.split, reuse=arguments.reuse)
+    report = run_study(study, out, split=arguments.split, reuse=arguments.reuse, so_far=arguments.so_far)
     print_text(report.markdown())
     tell("wrote", f"{report.folder}: tables.md, tables.tex and a CSV file for each table")
 

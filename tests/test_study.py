@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from experiments.__main__ import main
-from experiments.study import running
+from experiments.study import held_out, running
 from experiments.study.claims import CLAIMS
 from experiments.study.plan import PAPERS_SYSTEMS, STARTER, STARTER_RESULTS, read_study
 from experiments.study.rendering import Figure, Table
@@ -92,11 +92,36 @@ def test_finished_runs_are_skipped_and_a_repeated_run_gives_identical_tables(toy
         running.run_study(replace(study, settings=study.settings | {"dropout": 0.3}), tmp_path / "other", reuse=first)
 
 
+def test_so_far_trains_nothing_and_names_the_runs_that_the_tables_lack(toy_study, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(running, "run_training", lambda *_: 1 / 0)
+    whole = toy_study / "out" / "results"
+    runs = shutil.copytree(whole / "runs", tmp_path / "results" / "runs")
+    (runs / "s2s+grade+tfidf.seed-0.npz").unlink()
+    shutil.copyfile(runs / "s2s.seed-0.npz", runs / "s2s+grade.seed-1.npz")  # It is not what its name says.
+    command = [str(toy_study / "toy.toml"), "--out", str(tmp_path), "--seeds", "0", "1", "--so-far"]
+    main(command)
+    expected = {name: row for name, row in rows_of(whole / "table-2.csv").items() if "TFIDF" not in name}
+    assert rows_of(tmp_path / "results" / "table-2.csv") == expected
+    assert "s2s+grade+TFIDF, seed 0; s2s, seed 1; s2s+grade, seed 1" in " ".join(capsys.readouterr().err.split())
+    (runs / "s2s+grade.seed-0.npz").unlink()
+    with pytest.raises(SoftgradeError, match="no run of the baseline"):
+        main(command)
+
+
+def test_measures_that_hold_rewrites_of_other_examples_are_not_used(toy_study, tmp_path, monkeypatch):
+    monkeypatch.setattr(held_out, "_EXAMPLES", 1)
+    with pytest.raises(SoftgradeError, match="no run of the baseline"):
+        running.run_study(read_study(toy_study / "toy.toml"), tmp_path, reuse=toy_study / "out/results", so_far=True)
+
+
+def test_a_part_of_a_study_has_only_seeds_that_can_be_set_against_the_baseline():
+    part = read_study().within({("s2s+grade", 0), ("s2s+grade", 2), ("s2s", 1), ("s2s", 2), ("s2s+grade+PPMI", 1)})
+    assert {name: part.seeds_of(name) for name in part.systems} == {"s2s": [2], "s2s+grade": [0, 2]}
+
+
 @pytest.mark.filterwarnings("ignore::softgrade.SoftgradeWarning")
-def test_the_committed_tables_follow_from_the_committed_measures(public_data, tmp_path, monkeypatch):
-    monkeypatch.setattr(running, "run_training", lambda config, *_: pytest.fail(f"{config.out} is out of date"))
-    systems = [name for name, row in rows_of(STARTER_RESULTS / "table-2.csv").items() if row["seeds"]]
-    report = running.run_study(read_study().only(*systems).with_seeds([0]), tmp_path, reuse=STARTER_RESULTS)
+def test_the_committed_tables_follow_from_the_committed_measures(public_data, tmp_path):
+    report = running.run_study(read_study(), tmp_path, reuse=STARTER_RESULTS, so_far=True)
     assert report.markdown() == (STARTER_RESULTS / "tables.md").read_text(encoding="utf-8")
 
 

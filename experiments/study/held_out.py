@@ -23,6 +23,7 @@ from softgrade.text.readability import measured_grade
 _TABLE_4_GRADES = range(8, 1, -1)
 _EVERY_NTH_OF_VALID = 5  # The benchmarks have 2,000 validation sentences, and 359 for testing.
 _EXAMPLES = 3
+_MOST_WORDS_SHOWN = 30  # A source that is too long for a model comes back as it is, and shows nothing.
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,11 @@ class TestSet:
 
     @cached_property
     def examples(self) -> list[int]:
-        """The places of a few sources, drawn blind, each at a high and a low grade: 7 and 4, as in the paper."""
+        """The places of a few short sources, drawn blind, each at a high and a low grade: 7 and 4, as in the paper."""
         distinct = list(dict.fromkeys(self.sources))
+        short = [source for source in distinct if len(source.split()) <= _MOST_WORDS_SHOWN] or distinct
         places = []
-        for source in random.Random(0).sample(distinct, min(_EXAMPLES, len(distinct))):
+        for source in random.Random(0).sample(short, min(_EXAMPLES, len(short))):
             at = {pair.grade: place for place, pair in enumerate(self.pairs) if pair.source == source}
             places += [at[min((abs(grade - wanted), grade) for grade in at)[1]] for wanted in (7, 4)]
         return list(dict.fromkeys(places))

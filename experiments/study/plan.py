@@ -2,7 +2,7 @@
 
 import pkgutil
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -117,6 +117,19 @@ class Study:
         """For every system."""
         systems = {name: replace(system, seeds=None) for name, system in self.systems.items()}
         return replace(self, seeds=seeds, systems=systems)
+
+    def within(self, runs: Collection[tuple[str, int]]) -> "Study":
+        """Only these systems and seeds, as far as the baseline has the seed too."""
+        kept = {
+            name: [seed for seed in self.seeds_of(name) if all((one, seed) in runs for one in needed)]
+            for name in self.systems
+            for needed in [(name, self.baseline, self.trainer_of(name))]
+        }
+        if not kept[self.baseline]:
+            raise SoftgradeError(f"there are no tables yet, since no run of the baseline, {self.baseline}, is finished")
+        return replace(
+            self, systems={name: replace(self.systems[name], seeds=seeds) for name, seeds in kept.items() if seeds}
+        )
 
     def adding(
         self,

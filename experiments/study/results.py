@@ -67,9 +67,12 @@ class Results:
     def mean(self, system: str, test: str, metric: str) -> Mean:
         return Mean.of([self._draws(system, seed, test)[metric][0] for seed in self.study.seeds_of(system)])
 
+    def shared_seeds(self, system: str, against: str | None) -> list[int]:
+        return [seed for seed in self.study.seeds_of(system) if against is None or (against, seed) in self.measures]
+
     def difference(self, system: str, against: str | None, test: str, metric: str) -> Interval | None:
         """Over the seeds that both have, if any. Against None, it is the score's own interval."""
-        seeds = [seed for seed in self.study.seeds_of(system) if against is None or (against, seed) in self.measures]
+        seeds = self.shared_seeds(system, against)
         differences = [
             self._draws(system, seed, test)[metric] - (self._draws(against, seed, test)[metric] if against else 0)
             for seed in seeds

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -32,7 +31,9 @@ from softgrade.training.run import run_training
 _NEWSELA = "newsela:"
 
 
-def run_study(study: Study, out: str | Path, *, split: str = "test", reuse: str | Path | None = None) -> Report:
+def run_study(
+    study: Study, out: str | Path, *, split: str = "test", reuse: str | Path | None = None, so_far: bool = False
+) -> Report:
     """Writes `models/`, and for the split `outputs/` and `results/`. Several processes can share one folder's work.
 
     Args:
@@ -40,12 +41,20 @@ def run_study(study: Study, out: str | Path, *, split: str = "test", reuse: str 
         out: the folder.
         split: "test", or "valid" for choosing settings.
         reuse: another results folder. A run that it has measured, with the same settings and data, is not trained.
+        so_far: train and decode nothing, and make the tables from the runs that are finished.
     """
     runner = _Runner(_with_pair_files(study, Path(out)), Path(out), split, Path(reuse) if reuse else None)
     # Seed by seed, so that an unfinished study has whole sets of systems.
     runs = sorted(((name, seed) for name in study.systems for seed in study.seeds_of(name)), key=lambda run: run[1])
-    done = {run: runner.measures(*run, wait=False) for run in runs}
-    measures = {run: found for run in runs if (found := done[run] or runner.measures(*run, wait=True))}
+    if so_far:
+        finished = {run: found for run in runs if (found := runner.finished(*run))}
+        study = study.within(finished)
+        measures = {(name, seed): finished[name, seed] for name in study.systems for seed in study.seeds_of(name)}
+        if absent := [f"{name}, seed {seed}" for name, seed in runs if (name, seed) not in measures]:
+            tell("not yet in the tables", "; ".join(absent))
+    else:
+        done = {run: runner.measures(*run, wait=False) for run in runs}
+        measures = {run: found for run in runs if (found := done[run] or runner.measures(*run, wait=True))}
     report = Report(Results(study, split, runner.sets, runner.counts, measures), runner.results)
     report.write()
     return report
@@ -72,7 +81,7 @@ class _Runner:
         self.sets = sets_of(study, self._splits, split)
         for name, test in self.sets.items():
             test.write(self._outputs / slug(name))
-        tests = {name: [digest(test.pairs), test.references] for name, test in self.sets.items()}
+        tests = {name: [digest(test.pairs), test.references, test.examples] for name, test in self.sets.items()}
         scoring = [study.sari, study.lowercase, shared.count_sides]
         self._shared = json.dumps([digest(self._splits.train, self._splits.valid), tests, scoring], sort_keys=True)
 
@@ -101,18 +110,21 @@ class _Runner:
         except filelock.Timeout:
             return None
         with lock:
-            path = self.results / "runs" / f"{slug(name)}.seed-{seed}.npz"
-            if found := self._finished(name, seed, path):
+            if found := self.finished(name, seed):
                 return found
             tell("running", f"{name}, seed {seed}")
             run_training(self._config(name, seed), self._splits, self._weighting(name, seed))
             found = self._measure(name, seed)
-            found.save(path)
+            found.save(self._path(name, seed))
             jax.clear_caches()  # Dozens of runs would each keep their compiled code.
             return found
 
-    def _finished(self, name: str, seed: int, path: Path) -> Measures | None:
-        config, places = self._config(name, seed), [path]
+    def _path(self, name: str, seed: int) -> Path:
+        return self.results / "runs" / f"{slug(name)}.seed-{seed}.npz"
+
+    def finished(self, name: str, seed: int) -> Measures | None:
+        config, path = self._config(name, seed), self._path(name, seed)
+        places = [path]
         own_code = self._study.systems[self._study.trainer_of(name)].weighting is not None
         if self._reuse and not own_code:
             places.append(self._reuse / "runs" / path.name)
@@ -125,8 +137,7 @@ class _Runner:
                     return None
                 run_training(config, self._splits, self._weighting(name, seed))
             if place != path:
-                path.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(place, path)
+                found.save(path)
             return found
         return None
 

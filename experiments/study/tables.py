@@ -87,7 +87,8 @@ def _table_3(results: Results) -> Table:
         if ["", "source", pair.source] not in rows:
             rows.append(["", "source", pair.source])
         rows += [[str(pair.grade), system, results.runs(system)[0].examples[number]] for system in shown]
-    return Table("Table 3", "Sources drawn at random, and each system's first seed.", ["grade", "system", "text"], rows)
+    caption = "Short sources drawn at random, and each system's first seed."
+    return Table("Table 3", caption, ["grade", "system", "text"], rows)
 
 
 def _table_4(results: Results, measure: str) -> Table:
@@ -148,16 +149,15 @@ def _claims(results: Results) -> Table:
         if test in results.sets and {claim.system, claim.against} <= {*results.study.systems, None}:
             found = _difference(results, claim.system, claim.against, test, claim.metric)
             elsewhere = ["" if claim.in_table_4 else verdict(claim, name) for name in others]
-            rows.append(
-                [claim.text, Figure(Mean(claim.paper), _places(claim.metric)), found, verdict(claim, test), *elsewhere]
-            )
+            seeds = str(len(results.shared_seeds(claim.system, claim.against)))
+            paper = Figure(Mean(claim.paper), _places(claim.metric))
+            rows.append([claim.text, seeds, paper, found, verdict(claim, test), *elsewhere])
     caption = (
         "The paper's difference on Newsela, beside this study's. A claim held if the whole 95% interval lies on the "
         "paper's side of zero, and did not if it lies on the other. Nothing corrects for the number of claims."
     )
-    return Table(
-        "The paper's claims", caption, ["claim", "paper", "here", "verdict", *(f"on {name}" for name in others)], rows
-    )
+    header = ["claim", "seeds", "paper", "here", "verdict", *(f"on {name}" for name in others)]
+    return Table("The paper's claims", caption, header, rows)
 
 
 def _title(title: str, test: str) -> str:
