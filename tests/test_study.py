@@ -19,6 +19,7 @@ from tests.newsela_fixture import write_aligned
 from tests.toys import TINY
 
 NOTEBOOKS = Path(__file__).parents[1] / "experiments" / "notebooks"
+TABLES_AND_PLOTS = {"weight_table": 5, "ablation": 8, "your_own_weighting": 2}
 
 
 @pytest.fixture(scope="module")
@@ -120,8 +121,9 @@ def test_a_part_of_a_study_has_only_seeds_that_can_be_set_against_the_baseline()
 
 
 @pytest.mark.filterwarnings("ignore::softgrade.SoftgradeWarning")
-def test_the_committed_tables_follow_from_the_committed_measures(public_data, tmp_path):
-    report = running.run_study(read_study(), tmp_path, reuse=STARTER_RESULTS, so_far=True)
+def test_the_committed_tables_follow_from_the_committed_measures(public_data, tmp_path, monkeypatch):
+    monkeypatch.setattr(running, "run_training", lambda config, *_: pytest.fail(f"{config.out} is not measured"))
+    report = running.run_study(read_study(), tmp_path, reuse=STARTER_RESULTS)
     assert report.markdown() == (STARTER_RESULTS / "tables.md").read_text(encoding="utf-8")
 
 
@@ -134,7 +136,17 @@ def test_the_seeds_flag_replaces_the_studys_and_each_systems_own(monkeypatch):
         main(["--seeds", "1", "2"])
 
 
-@pytest.mark.parametrize("name", ["weight_table", "ablation", "your_own_weighting"])
+def tables_and_plots(notebook):
+    shown = [output.get("data", ()) for cell in notebook["cells"] for output in cell.get("outputs", ())]
+    return sum("text/markdown" in data or "image/png" in data for data in shown)
+
+
+@pytest.mark.parametrize("name", TABLES_AND_PLOTS)
+def test_the_notebooks_are_committed_with_their_outputs(name):
+    assert tables_and_plots(json.loads((NOTEBOOKS / f"{name}.ipynb").read_bytes())) == TABLES_AND_PLOTS[name]
+
+
+@pytest.mark.parametrize("name", TABLES_AND_PLOTS)
 def test_the_notebooks_run(toy_study, tmp_path, monkeypatch, name):
     nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
     monkeypatch.setenv("PYTHONPATH", str(NOTEBOOKS.parents[1]))
@@ -142,11 +154,7 @@ def test_the_notebooks_run(toy_study, tmp_path, monkeypatch, name):
     (parameters,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ()))
     parameters.source += f"\nSTUDY, RESULTS = {str(toy_study / 'toy.toml')!r}, {str(toy_study / 'out' / 'results')!r}"
     nbclient.execute(notebook, cwd=tmp_path)
-    shown = [output.data for cell in notebook.cells for output in cell.get("outputs", ()) if "data" in output]
-    assert (
-        sum("text/markdown" in data or "image/png" in data for data in shown)
-        == {"weight_table": 5, "ablation": 8, "your_own_weighting": 2}[name]
-    )
+    assert tables_and_plots(notebook) == TABLES_AND_PLOTS[name]
 
 
 @pytest.mark.parametrize(
