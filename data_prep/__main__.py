@@ -9,7 +9,9 @@ from pathlib import Path
 from data_prep.downloads import cache_folder, fetch, public_files
 from data_prep.newsela import FORMS, PAPERS_COUNTS, newsela
 from data_prep.prepare import Prepared, prepare_open_corpora
-from softgrade.command_line import Parser, print_table, run
+from softgrade.cli.arguments import Parser
+from softgrade.cli.running import run
+from softgrade.cli.terminal import print_table
 from softgrade.config import GRADES
 from softgrade.corpus.pair_files import write_splits
 from softgrade.corpus.pairs import Pair

@@ -5,9 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from experiments.study.plan import STARTER, read_study
-from softgrade.command_line import Parser, print_text, run, tell
+from softgrade.cli.arguments import Parser
+from softgrade.cli.process import restart_with_huge_pages
+from softgrade.cli.running import run
+from softgrade.cli.terminal import print_text, tell
 from softgrade.errors import SoftgradeError
-from softgrade.process import restart_with_huge_pages
 
 
 def main(argv: Sequence[str] | None = None) -> None:

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 
 from data_prep.onestopenglish import advanced_sentences
 from experiments.reading import fingerprint, read_labels
-from softgrade.command_line import Parser, positive, print_table, run
+from softgrade.cli.arguments import Parser, positive
+from softgrade.cli.running import run
+from softgrade.cli.terminal import print_table
 from softgrade.corpus.starter import ladders
 from softgrade.leveling.checks import CHECKS, check
 from softgrade.leveling.constraints import Constraints

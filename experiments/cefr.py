@@ -7,7 +7,9 @@ from scipy.stats import spearmanr
 
 from data_prep.detokenize import detokenize
 from data_prep.downloads import fetch_lines
-from softgrade.command_line import Parser, print_table, run
+from softgrade.cli.arguments import Parser
+from softgrade.cli.running import run
+from softgrade.cli.terminal import print_table
 from softgrade.text.readability import measured_grade, pooled_readability
 
 _LEVELS = ("A1", "A2", "B1", "B2", "C1", "C2")

@@ -11,7 +11,9 @@ from data_prep.downloads import fetch
 from data_prep.onestopenglish import articles
 from experiments.outputs import Outputs
 from experiments.reading import read_labels, report_rewrites, show
-from softgrade.command_line import Parser, positive, print_table, run
+from softgrade.cli.arguments import Parser, positive
+from softgrade.cli.running import run
+from softgrade.cli.terminal import print_table
 from softgrade.leveling.records import Rewrite
 from softgrade.text.files import read_lines
 from softgrade.text.readability import fkgl, pooled_readability

@@ -8,7 +8,9 @@ from data_prep.benchmarks import Benchmark, asset, turkcorpus
 from data_prep.onestopenglish import advanced_sentences
 from experiments.outputs import Outputs
 from experiments.reading import read_labels, report_rewrites, sample, show, tally
-from softgrade.command_line import Parser, positive, print_table, run
+from softgrade.cli.arguments import Parser, positive
+from softgrade.cli.running import run
+from softgrade.cli.terminal import print_table
 from softgrade.leveling.records import Rewrite
 from softgrade.metrics.grade_fit import fkgl_by_grade, grade_mae
 from softgrade.text.grades import format_grades

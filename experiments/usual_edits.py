@@ -3,7 +3,7 @@
 from collections import Counter
 
 from experiments.t5.mixes import more_ladders
-from softgrade.command_line import run
+from softgrade.cli.running import run
 from softgrade.corpus.starter import ladders
 from softgrade.leveling.edits import USUAL_EDITS, content_edits
 from softgrade.text.files import write_text

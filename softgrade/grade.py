@@ -1,28 +1,6 @@
-"""Measure a text's Flesch-Kincaid grade level (FKGL), a formula of sentence length and syllables."""
+"""`python -m softgrade.grade`. The command itself is in `cli/grade.py`."""
 
-import json
-from collections.abc import Sequence
-
-from softgrade.command_line import Parser, input_document, run
-from softgrade.errors import SoftgradeError
-from softgrade.text.readability import pooled_readability
-
-
-def main(argv: Sequence[str] | None = None) -> None:
-    parser = Parser("softgrade grade", __doc__)
-    parser.add_text_input()
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    arguments = parser.parse_args(argv)
-    counts = pooled_readability(segment.text for segment in input_document(arguments).segments)
-    if counts.fkgl is None:
-        raise SoftgradeError("the text has no words to measure")
-    if arguments.json:
-        print(json.dumps({"fkgl": counts.fkgl, **counts._asdict()}))
-    else:
-        print(
-            f"FKGL {counts.fkgl:.2f}  ({', '.join(f'{name}: {count:,}' for name, count in counts._asdict().items())})"
-        )
-
+from softgrade.cli.commands import run_command
 
 if __name__ == "__main__":
-    run(main)
+    run_command("grade")

@@ -13,8 +13,8 @@ import pytest
 from hypothesis import settings
 
 import softgrade
-from softgrade.__main__ import main
-from softgrade.command_line import run
+from softgrade.cli.commands import main
+from softgrade.cli.running import run
 from softgrade.corpus.pair_files import write_pairs
 from softgrade.models.folder import load_model
 from tests.scripted import CALIBRATION, Scripted

@@ -15,7 +15,7 @@ import pytest
 import softgrade
 from experiments.study.plan import read_study
 from softgrade import config
-from softgrade.command_line import Parser
+from softgrade.cli.arguments import Parser
 from softgrade.corpus import starter
 from softgrade.corpus.pair_files import write_splits
 from softgrade.corpus.splits import load_splits

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from softgrade.command_line import print_text
+from softgrade.cli.terminal import print_text
 from softgrade.corpus.starter import ladders
 from softgrade.text.english import what_else
 

@@ -13,7 +13,7 @@ from softgrade.limits import LARGEST_DOCUMENT, LARGEST_PAIR_FILE, LARGEST_UNPACK
 CAPPED = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (150 * 10**6,) * 2)
-from softgrade.__main__ import main, run
+from softgrade.cli.commands import main, run
 try:
     run(main)
 finally:

@@ -11,7 +11,8 @@ import numpy as np
 
 import softgrade
 from experiments.bilstm.mixes import Ingredients, broad_mix, graded_mix, syntax_mix
-from softgrade.command_line import Parser, run
+from softgrade.cli.arguments import Parser
+from softgrade.cli.running import run
 from softgrade.corpus.pair_files import write_pairs
 from softgrade.corpus.pairs import Pair
 from softgrade.corpus.splits import load_splits

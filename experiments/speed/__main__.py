@@ -9,7 +9,9 @@ from experiments.speed import waits
 from experiments.speed.growth import growth_rows
 from experiments.speed.trials import Readings, Trial, in_turns, spread
 from experiments.speed.workload import SIZES, training_operations
-from softgrade.command_line import Parser, positive, print_table, run
+from softgrade.cli.arguments import Parser, positive
+from softgrade.cli.running import run
+from softgrade.cli.terminal import print_table
 from softgrade.errors import warn
 
 _STEPS = {"paper": 2, "small": 20}  # In each round on a CPU.

@@ -13,9 +13,9 @@ from time import perf_counter
 from typing import Any
 
 from experiments.speed.workload import Reading
-from softgrade.command_line import run
+from softgrade.cli.process import HUGE_PAGES
+from softgrade.cli.running import run
 from softgrade.errors import SoftgradeError
-from softgrade.process import HUGE_PAGES
 
 Trial = Sequence[Any]  # A function of this package as "module.name", and its arguments.
 Readings = Mapping[str, list[float]]

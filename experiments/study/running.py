@@ -15,7 +15,7 @@ from experiments.study.plan import EVERY_GRADE, Study, slug
 from experiments.study.report import Report
 from experiments.study.results import Results
 from experiments.study.weightings import mean_weights, pmi_bias, shuffled
-from softgrade.command_line import progress_bar, tell
+from softgrade.cli.terminal import progress_bar, tell
 from softgrade.config import Config
 from softgrade.corpus.pair_files import write_splits
 from softgrade.corpus.pairs import digest

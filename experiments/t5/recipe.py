@@ -11,7 +11,8 @@ import numpy as np
 import softgrade
 from experiments.t5.mixes import MIXES, mix
 from experiments.variation import UNSPELLABLE
-from softgrade.command_line import Parser, positive, run
+from softgrade.cli.arguments import Parser, positive
+from softgrade.cli.running import run
 from softgrade.corpus.pair_files import write_pairs
 from softgrade.corpus.splits import load_splits
 from softgrade.corpus.starter import starter_pairs

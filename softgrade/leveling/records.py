@@ -2,15 +2,9 @@
 
 from dataclasses import dataclass
 
+from softgrade.notices import Notice
+
 NOT_PROSE = "not_prose"
-
-
-@dataclass(frozen=True)
-class Notice:
-    """Something to check. `code` is stable, for programs; `message` is for people."""
-
-    code: str
-    message: str
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,1 @@
+"""The commands: arguments, progress bars, prompts and exit statuses. Nothing else prints or exits."""

@@ -1,0 +1,1 @@
+"""Engines write candidate rewrites. They know nothing of checks or documents."""

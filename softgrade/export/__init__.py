@@ -1,0 +1,1 @@
+"""A draft as a file: one module for each format."""

@@ -1,0 +1,1 @@
+"""Verifiers say whether a rewrite keeps its source's meaning. They know nothing of who wrote it."""
