@@ -1,13 +1,21 @@
 """Which format a file is in, and a document in any format. Each format's library is imported only when needed."""
 
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 
 from softgrade.documents.plain import Prose
 from softgrade.documents.segments import Document
 from softgrade.errors import SoftgradeError
-from softgrade.text.files import check_lines, check_size, read_text, read_zip
+from softgrade.text.files import check_lines, check_size, read_bytes
 
+# Each of these modules has `read(data: bytes, name: str, encoding: str | None) -> Document`.
+READERS = {
+    ".txt": "softgrade.documents.plain",
+    ".md": "softgrade.documents.markdown",
+    ".markdown": "softgrade.documents.markdown",
+    ".docx": "softgrade.documents.word",
+}
 SUFFIXES = {"text": ".txt", "md": ".md", "docx": ".docx", "html": ".html", "jsonl": ".jsonl"}
 FOR_ONE_GRADE = ("text", "md", "docx")
 _UNREAD = (".doc", ".odt", ".pdf", ".rtf", ".pages", ".pptx", ".html", ".htm")
@@ -28,15 +36,19 @@ def parse_document(text: str, *, markdown: bool = False) -> Document:
     return Markdown(text)
 
 
-def read_document(path: str | Path, encoding: str = "utf-8") -> Document:
-    if (suffix := Path(path).suffix.lower()) in _UNREAD:
-        raise SoftgradeError(f"cannot read {suffix} files: save {path} as .docx, Markdown or plain text")
-    if format_of(path) != "docx":
-        return parse_document(read_text(path, encoding), markdown=format_of(path) == "md")
-    data = read_zip(path)
-    from softgrade.documents.word import Word
+def read_document(path: str | Path, encoding: str | None = None) -> Document:
+    """The document in a file. See `parse_bytes`."""
+    return parse_bytes(read_bytes(path), str(path), encoding)
 
-    return Word(data, str(path))
+
+def parse_bytes(data: bytes, file_name: str, encoding: str | None = None) -> Document:
+    """The document in a file's bytes. The name's suffix tells the format, and any other name is plain text."""
+    suffix = Path(file_name).suffix.lower()
+    if suffix in _UNREAD and suffix not in READERS:
+        raise SoftgradeError(f"cannot read {suffix} files: save {file_name} as .docx, Markdown or plain text")
+    reader = import_module(READERS.get(suffix, READERS[".txt"]))
+    document: Document = reader.read(data, file_name, encoding)
+    return document
 
 
 def written_as(format: str, document: Document, outputs: Sequence[str]) -> str | bytes:

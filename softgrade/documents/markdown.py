@@ -13,6 +13,7 @@ from markdown_it.token import Token
 from softgrade.documents.markdown_text import inline_markdown
 from softgrade.documents.paragraphs import Paragraph, segments_of
 from softgrade.documents.runs import Run
+from softgrade.text.files import decode_text
 
 Rule = Callable[[StateInline, bool], bool]
 
@@ -127,3 +128,7 @@ def _places(text: str) -> Iterator[_Place]:
                 paragraph = Paragraph(_runs(inline.children or []), number, kind=kind)
                 yield _Place(held[0][0], position, paragraph, in_table)
                 number, held = number + 1, []
+
+
+def read(data: bytes, name: str, encoding: str | None) -> Markdown:
+    return Markdown(decode_text(data, name, encoding))

@@ -41,6 +41,7 @@ class Paragraph:
                 fixed_phrases(self._cells[part]),
                 tuple(cell.text for cell in self._cells[part] if cell.is_code),
                 kind == "quotation",
+                kind == "heading",
             )
             for (start, end), part in zip(spans, self._slices, strict=True)
         ]

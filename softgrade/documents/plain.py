@@ -9,7 +9,7 @@ from softgrade.documents.markdown_text import escaped
 from softgrade.documents.paragraphs import MARKER, Paragraph, segments_of
 from softgrade.documents.runs import Run
 from softgrade.documents.segments import Segment
-from softgrade.text.files import split_lines
+from softgrade.text.files import decode_text, split_lines
 from softgrade.text.wrapping import unwrapped
 
 _PARAGRAPH = re.compile(r"^.*\S.*(?:\n.*\S.*)*", re.MULTILINE)
@@ -93,3 +93,7 @@ def _blocks(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
             yield start, position - 1
             start = position
     yield start, end
+
+
+def read(data: bytes, name: str, encoding: str | None) -> Prose:
+    return Prose(decode_text(data, name, encoding))

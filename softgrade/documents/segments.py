@@ -3,36 +3,56 @@
 from collections.abc import Container, Sequence
 from typing import NamedTuple, Protocol
 
+from softgrade.documents.blocks import Block
+
 
 class Segment(NamedTuple):
+    """One sentence of a document, or a piece of text that stands alone, such as a heading.
+
+    >>> Segment("Rivers  carry\\nsand.", paragraph=0).text
+    'Rivers carry sand.'
+    """
+
     written: str  # As a reader sees it, without markup.
     paragraph: int
     is_prose: bool = True
     fixed: tuple[str, ...] = ()  # Links, code and key terms, whose words a rewrite must keep to keep their markup.
     code: tuple[str, ...] = ()  # Those of them that are not English.
     is_quoted: bool = False  # It stands in a block quotation.
+    is_heading: bool = False  # It opens a new section. A heading is never prose.
 
     @property
     def text(self) -> str:
+        """With single spaces, as engines and verifiers see it."""
         return " ".join(self.written.split())
 
 
 def without_prose(segments: Sequence[Segment], places: Container[int]) -> list[Segment]:
-    """Those at `places` are marked to be left alone."""
+    """The segments, of which those at `places` are marked to be left alone."""
     return [segment._replace(is_prose=False) if n in places else segment for n, segment in enumerate(segments)]
 
 
 class Document(Protocol):
-    """`outputs` has a text for each segment. A paragraph in which none has changed stays exactly as it was."""
+    """What a reader returns. `outputs` has a text for each segment: its rewrite, or its own `text`.
+
+    A paragraph in which no segment has changed stays exactly as it was.
+
+    >>> from softgrade.documents.formats import parse_document
+    >>> document = parse_document("The **whale** is enormous. It sleeps.", markdown=True)
+    >>> document.render(["The whale is huge.", "It sleeps."])
+    'The **whale** is huge. It sleeps.'
+    """
 
     @property
-    def format(self) -> str: ...
+    def format(self) -> str:
+        """The format that it was read from: "text", "md", "docx", "html" or "pdf"."""
 
     @property
-    def segments(self) -> Sequence[Segment]: ...
+    def segments(self) -> Sequence[Segment]:
+        """In reading order."""
 
-    def render(self, outputs: Sequence[str]) -> str | bytes:
-        """In the document's own format."""
+    def render(self, outputs: Sequence[str]) -> str | bytes | None:
+        """The source file with the outputs in place. None if its format can't be edited, as a PDF can't."""
 
-    def markdown(self, outputs: Sequence[str]) -> str:
-        """The other formats are made from this."""
+    def blocks(self, outputs: Sequence[str]) -> list[Block]:
+        """What a reader sees with the outputs in place. Every other format is made from this."""

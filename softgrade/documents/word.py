@@ -113,3 +113,7 @@ def _refill(paragraph: Any, runs: Sequence[Run]) -> None:
             element.append(text := OxmlElement("w:t", {qn("xml:space"): "preserve"}))
             text.text = run.text
     paragraph[:] = children
+
+
+def read(data: bytes, name: str, encoding: str | None) -> Word:
+    return Word(data, name)
