@@ -104,12 +104,10 @@ def toy_t5(tmp_path_factory):
 @pytest.fixture(scope="session")
 def hub_model():
     """Gives a model of the hub, if it is already downloaded."""
-    from huggingface_hub import try_to_load_from_cache
-
-    from softgrade.models.t5.pretrained import PINNED, Pretrained
+    from softgrade.models.t5.pretrained import Pretrained
 
     def cached(name):
-        if not try_to_load_from_cache(name, "model.safetensors", revision=PINNED[name]):
+        if Pretrained.named(name).missing():
             pytest.skip(f"needs {name}: python -m tests.fetch_models")
         return Pretrained.named(name)
 

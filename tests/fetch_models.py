@@ -1,8 +1,6 @@
 """Downloads the hub models that some tests need."""
 
-from softgrade.models.t5.pretrained import PINNED, Pretrained
+from softgrade.models.hub import PINNED, HubModel, download
 
 if __name__ == "__main__":
-    for name in PINNED:
-        for file in ("spiece.model", "model.safetensors"):
-            Pretrained.named(name).file(file)
+    download([HubModel.named(name) for name in PINNED])

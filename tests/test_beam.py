@@ -110,7 +110,7 @@ def test_banning_phrases_equals_striking_them_from_an_exhaustive_search():
 
     banned = [(A, B), (C, C, A)]
     allowed = [[t for t in row if not any(str(list(p))[1:-1] in str(t) for p in banned)][:10] for row in found(121)]
-    assert found(10, BanPhrases.of(banned)) == allowed != found(10)
+    assert found(10, BanPhrases.of([banned] * 3)) == allowed != found(10)
 
 
 def test_a_favoured_token_is_written_once_and_only_in_its_row():

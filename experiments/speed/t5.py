@@ -21,7 +21,7 @@ def write_peers_models(folder: str) -> Reading:
     from transformers import AutoTokenizer, T5ForConditionalGeneration
 
     from softgrade.models.folder import load_model
-    from softgrade.models.t5.layers import LORA, LORA_SCALE
+    from softgrade.models.t5.shape import LORA, LORA_SCALE
     from softgrade.models.t5.model import T5
     from softgrade.models.t5.pretrained import checkpoint_names
 

@@ -23,7 +23,8 @@ from softgrade.corpus.splits import load_splits
 from softgrade.leveling.rewriting import rewrite_pairs
 from softgrade.lexical.counts import WordCounts, graded_texts
 from softgrade.lexical.loss import Weighting, gather_weights, rewarding_new_words
-from softgrade.models.folder import IN_RUN_FOLDER, has_model, load_model
+from softgrade.models.folder import load_model
+from softgrade.models.stored import IN_RUN_FOLDER, has_model
 from softgrade.text.files import read_lines
 from softgrade.training.preparation import prepare
 from softgrade.training.run import run_training

@@ -109,7 +109,7 @@ def generate(
     Each request's column of `bias` is added to its logits.
     """
     devices = Devices(jax.local_devices())
-    params, ban = devices.replicate((params, BanPhrases.of(banned) if banned else None))
+    params, ban = devices.replicate((params, BanPhrases.of([banned]) if banned else None))
     favours = any(request.favoured for request in requests)
     sources = [model.source_ids(request.tokens, request.grade, request.condense) for request in requests]
     order = sorted(range(len(sources)), key=lambda index: -len(sources[index]))  # Later batches fit in freed memory.

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Float, Int
+import numpy as np
+from jaxtyping import Array, Bool, Float, Int
 
 Scores = Float[Array, "batch beam vocabulary"]
 
@@ -33,22 +34,43 @@ class Ban:
 
 
 class BanPhrases(NamedTuple):
-    """No beam may complete one. They are an array, so that another list of the same shape needs no compiling."""
+    """No beam may complete one of its row's. They are an array, so that other phrases need no compiling."""
 
-    phrases: Int[Array, "phrase token"]  # Padded on the left with −1.
+    phrases: Int[Array, "batch phrase token"]  # Padded on the left with −1. One that is all padding bans nothing.
 
     @classmethod
-    def of(cls, phrases: Sequence[Sequence[int]]) -> "BanPhrases":
-        count, width = (2 ** (n - 1).bit_length() for n in (max(len(phrases), 64), max(8, *map(len, phrases))))
-        rows = [[-1] * (width - len(phrase)) + list(phrase) for phrase in phrases]
-        return cls(jnp.array(rows + rows[:1] * (count - len(rows))))
+    def of(cls, rows: Sequence[Sequence[Sequence[int]]]) -> "BanPhrases":
+        """From each row's phrases. The sizes are rounded up, so that most lists have the same shape."""
+        count = _power_of_two(max(64, *map(len, rows)))
+        width = _power_of_two(max([8, *(len(phrase) for row in rows for phrase in row)]))
+        phrases = np.full((len(rows), count, width), -1, np.int32)
+        for row, listed in zip(phrases, rows, strict=True):
+            for place, phrase in zip(row, listed, strict=False):
+                place[width - len(phrase) :] = phrase
+        return cls(jnp.asarray(phrases))
 
     def __call__(self, scores: Scores, prefix: Prefix) -> Scores:
-        openings, last = self.phrases[:, :-1], self.phrases[:, -1]
-        places = prefix.length + jnp.arange(-openings.shape[1], 0)
+        openings, last = self.phrases[:, None, :, :-1], self.phrases[..., -1]
+        places = prefix.length + jnp.arange(-openings.shape[-1], 0)
         recent = jnp.where(places >= 0, prefix.tokens[..., places], 0)
-        matched = ((recent[:, :, None] == openings) | (openings < 0)).all(-1)
-        return scores.at[..., last].min(jnp.where(matched, -jnp.inf, jnp.inf))
+        matched = ((recent[:, :, None] == openings) | (openings < 0)).all(-1) & (last >= 0)[:, None]
+        last = jnp.broadcast_to(last, (len(scores), last.shape[1]))
+        lower = jax.vmap(lambda row, ids, ceilings: row.at[:, ids].min(ceilings))
+        return lower(scores, last, jnp.where(matched, -jnp.inf, jnp.inf))
+
+
+class BeginWith(NamedTuple):
+    """Each row's first tokens are given, and cost nothing. The token after them may not lengthen their last word."""
+
+    ids: Int[Array, "batch steps"]  # Padded with 0.
+    continues_a_word: Bool[Array, " vocabulary"]
+
+    def __call__(self, scores: Scores, prefix: Prefix) -> Scores:
+        given = self.ids[:, prefix.length, None, None]
+        only_given = jnp.where(jnp.arange(scores.shape[-1]) == given, 0, -jnp.inf)
+        just_ended = (prefix.length > 0) & (self.ids[:, prefix.length - 1, None, None] != 0)
+        free = jnp.where(just_ended & self.continues_a_word, -jnp.inf, scores)
+        return jnp.where(given != 0, only_given, free)
 
 
 class Favour(NamedTuple):
@@ -70,6 +92,10 @@ class Bias(NamedTuple):
 
     def __call__(self, scores: Scores, prefix: Prefix) -> Scores:
         return _with_the_same_total(scores + self.amounts[:, None], scores)
+
+
+def _power_of_two(least: int) -> int:
+    return 2 ** (least - 1).bit_length()
 
 
 def _with_the_same_total(changed: Scores, scores: Scores) -> Scores:

@@ -19,7 +19,7 @@ class T5Vocabulary:
 
     def __init__(self, model: bytes) -> None:
         self._pieces = sentencepiece.SentencePieceProcessor(model_proto=model)
-        self._spellings: list[str] = self._pieces.id_to_piece(list(range(len(self._pieces))))
+        self._spellings: list[str] = self._pieces.id_to_piece(list(range(len(self._pieces)))) + [""] * _SENTINELS
         self.stand_ins = range(len(self._pieces), len(self._pieces) + _SENTINELS)
         letters = (piece for piece in self._spellings if len(piece) == 1 and piece != "▁")
         known = re.escape("".join(letter for letter in letters if unicodedata.is_normalized("NFKC", letter)))

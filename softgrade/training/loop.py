@@ -21,8 +21,9 @@ from softgrade.corpus.batches import Epochs, Group, make_batch
 from softgrade.devices import AXIS, Devices
 from softgrade.errors import SoftgradeError, warn
 from softgrade.lexical.loss import Weighting
-from softgrade.models.folder import has_model, save_model
+from softgrade.models.folder import save_model
 from softgrade.models.precision import in_precision
+from softgrade.models.stored import has_model
 from softgrade.training import hosts
 from softgrade.training.compiling import CompiledStep
 from softgrade.training.interrupts import deferred_interrupts

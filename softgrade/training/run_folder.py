@@ -14,7 +14,7 @@ from softgrade.config import Config, flag
 from softgrade.corpus.pairs import digest
 from softgrade.corpus.splits import Splits
 from softgrade.errors import SoftgradeError
-from softgrade.models.folder import IN_RUN_FOLDER
+from softgrade.models.stored import IN_RUN_FOLDER
 from softgrade.text.files import read_lines, read_text, remove_drafts, write_text
 from softgrade.training import hosts
 from softgrade.training.checkpoints import Checkpoints

@@ -1,7 +1,5 @@
 """One layer of T5 version 1.1 (Raffel et al. 2020), with LoRA (Hu et al. 2022) on each of its matrices."""
 
-from dataclasses import dataclass
-
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
@@ -10,25 +8,9 @@ from jaxtyping import Array, Float
 from softgrade.models.precision import matmul
 from softgrade.models.protocol import Dropout
 from softgrade.models.t5.attention import Heads, KeysAndValues, View, attend, attend_to_cache
-
-LORA = "lora"  # The adapter's variable collection.
-LORA_SCALE = 2  # α / rank.
+from softgrade.models.t5.shape import LORA, LORA_SCALE, Shape
 
 Hidden = Float[Array, "batch position width"]
-
-
-@dataclass(frozen=True, kw_only=True)
-class Shape:
-    vocabulary: int
-    width: int
-    heads: int
-    head_width: int
-    inner_width: int
-    encoder_layers: int
-    decoder_layers: int
-    buckets: int  # Of relative distances, which all count alike from `farthest` on.
-    farthest: int
-    epsilon: float
 
 
 def normalize(x: Array, scale: Array, shape: Shape) -> Array:

@@ -14,9 +14,8 @@ from numpy.typing import NDArray
 from softgrade.models.precision import matmul
 from softgrade.models.protocol import Dropout, Params, Shared
 from softgrade.models.t5.attention import HIDDEN, KeysAndValues, capacity, empty_cache, view_from
-from softgrade.models.t5.layers import LORA, Hidden, Layer, Shape, normalize
-
-BASE = "base"  # Parameters are {BASE: the pretrained weights, LORA: the adapter, if there is one}.
+from softgrade.models.t5.layers import Hidden, Layer, normalize
+from softgrade.models.t5.shape import BASE, LORA, Shape
 
 
 class Memory(NamedTuple):

@@ -1,75 +1,26 @@
-"""A pretrained T5's files, from the Hugging Face hub or a folder."""
+"""A pretrained T5's sizes and weights, from the Hugging Face hub or a folder."""
 
 import json
-import re
-import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import jax
 import numpy as np
-from flax.traverse_util import unflatten_dict
+from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 from softgrade.errors import SoftgradeError
-from softgrade.models.protocol import Params
-from softgrade.models.t5.layers import Shape
-
-PINNED = {
-    "google/flan-t5-small": "0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab",
-    "google/flan-t5-base": "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2",
-}
-_WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
-_WORTH_ANNOUNCING = 10**7  # Bytes.
+from softgrade.models.hub import HubModel
+from softgrade.models.t5.shape import Shape
+from softgrade.progress import OnProgress, ignore_progress
 
 
-@dataclass(frozen=True)
-class Pretrained:
-    name: str  # A model on the hub, or a folder's absolute path.
-    revision: str | None  # The hub's commit. A folder has none.
-
-    @classmethod
-    def named(cls, name: str) -> "Pretrained":
-        """A folder, or OWNER/MODEL[@REVISION]. The result names one commit, so it cannot change under an adapter."""
-        if Path(name).is_dir():
-            return cls(str(Path(name).resolve()), None)
-        if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(@.+)?", name):
-            raise SoftgradeError(f"--base {name} is neither a folder nor a model's name, such as google/flan-t5-small")
-        name, _, revision = name.partition("@")
-        # The cache keeps each commit's files in a folder of that name.
-        return cls(name, cls(name, revision or PINNED.get(name, "main")).file("config.json").parent.name)
-
-    def file(self, name: str) -> Path:
-        if path := self._find(name):
-            return path
-        raise SoftgradeError(f"{self.name} has no {name}")
-
-    def _find(self, name: str) -> Path | None:
-        if self.revision is None:
-            return path if (path := Path(self.name, name)).is_file() else None
-        import huggingface_hub as hub
-        from huggingface_hub import errors
-
-        if cached := hub.try_to_load_from_cache(self.name, name, revision=self.revision):
-            return Path(cached) if isinstance(cached, str) else None
-        try:
-            size = hub.get_hf_file_metadata(hub.hf_hub_url(self.name, name, revision=self.revision)).size or 0
-            if size > _WORTH_ANNOUNCING:
-                print(f"Downloading {self.name}, once: {size / 1e6:,.0f} MB.", file=sys.stderr)
-            return Path(hub.hf_hub_download(self.name, name, revision=self.revision))
-        except errors.RemoteEntryNotFoundError:
-            return None
-        except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError):
-            raise SoftgradeError(f"the Hugging Face hub has no {self.name} at {self.revision}") from None
-        except Exception as error:  # The hub passes on its HTTP library's errors, and has changed that library.
-            raise SoftgradeError(
-                f"cannot download {self.name} ({error}): run this again with a connection to huggingface.co, "
-                f"or copy {hub.constants.HF_HUB_CACHE} from a machine that has it"
-            ) from None
+class Pretrained(HubModel):
+    """A Flan-T5, or a T5 of version 1.1, such as `Pretrained.named("google/flan-t5-small")`."""
 
     def shape(self) -> Shape:
+        """The network's sizes. Any other architecture is refused."""
         config = json.loads(self.file("config.json").read_bytes())
         if (config.get("model_type"), config.get("feed_forward_proj")) != ("t5", "gated-gelu"):
             raise SoftgradeError(f"{self.name} is not a Flan-T5 or a T5 of version 1.1")
@@ -86,28 +37,37 @@ class Pretrained:
             epsilon=config["layer_norm_epsilon"],
         )
 
-    def weights(self) -> Params:
-        names = dict(checkpoint_names(self.shape()))
-        arrays = {}
-        for path in self._weight_files():
-            try:
-                file = safe_open(path, "numpy")
-            except SafetensorError:
-                remedy = f": remove {path.parents[2]} to download it again" if self.revision else ""
-                raise SoftgradeError(f"{path} is damaged or incomplete{remedy}") from None
-            for stored in names.keys() & file.keys():
-                arrays[names[stored]] = jax.device_put(np.asarray(file.get_tensor(stored), np.float32))
-        if missing := [stored for stored, own in names.items() if own not in arrays]:
-            raise SoftgradeError(f"the weights of {self.name} lack {missing[0]}")
-        params: dict[str, Any] = unflatten_dict(arrays, "/")
-        return params
+    def arrays(self, on_progress: OnProgress = ignore_progress) -> Iterator[tuple[str, NDArray[np.float32]]]:
+        """Each array with its name here, in the order of `checkpoint_names`. Only one is in memory at a time."""
+        import ml_dtypes  # noqa: F401 (it teaches NumPy bfloat16, which some checkpoints are in)
 
-    def _weight_files(self) -> list[Path]:
-        if whole := self._find(_WEIGHTS):
-            return [whole]
-        if index := self._find(_SHARD_INDEX):
-            return [self.file(name) for name in sorted(set(json.loads(index.read_bytes())["weight_map"].values()))]
-        raise SoftgradeError(f"{self.name} has no {_WEIGHTS}")
+        places: dict[str, Path] = {}
+        for path in self.weight_files(on_progress):
+            with self._opened(path) as file:
+                places |= dict.fromkeys(file.keys(), path)
+        for stored, own in checkpoint_names(self.shape()):
+            if stored not in places:
+                raise SoftgradeError(f"the weights of {self.name} lack {stored}")
+            # The file is opened for each array, because whatever is read stays mapped while it is open.
+            with self._opened(places[stored]) as file:
+                array = np.asarray(file.get_tensor(stored), np.float32)
+            yield own, array
+
+    def weights(self, on_progress: OnProgress = ignore_progress) -> dict[str, Any]:
+        """All the arrays, as JAX parameters."""
+        import jax
+        from flax.traverse_util import unflatten_dict
+
+        return unflatten_dict({name: jax.device_put(array) for name, array in self.arrays(on_progress)}, "/")
+
+    @contextmanager
+    def _opened(self, path: Path) -> Iterator[Any]:
+        try:
+            with safe_open(path, "numpy") as file:
+                yield file
+        except SafetensorError:
+            remedy = f": delete {path.resolve()} to download it again" if self.revision else ""
+            raise SoftgradeError(f"{path} is damaged or incomplete{remedy}") from None
 
 
 def checkpoint_names(shape: Shape) -> Iterator[tuple[str, str]]:

@@ -1,0 +1,50 @@
+"""From a model's name to an engine that runs it. An engine's module is imported only when it is chosen."""
+
+from pathlib import Path
+from pkgutil import resolve_name
+
+from softgrade.config import default_model
+from softgrade.engines.protocol import Engine
+from softgrade.errors import SoftgradeError
+from softgrade.progress import OnProgress, ignore_progress
+
+# Each value names a function `(model, precision, on_progress) -> Engine`. A new engine is one file and one line here.
+ENGINES = {
+    "jax": "softgrade.engines.jax_engine:load",
+}
+
+
+def load_engine(
+    model: str | Path | None = None,
+    *,
+    engine: str = "auto",
+    precision: str | None = None,
+    endpoint: str | None = None,
+    on_progress: OnProgress = ignore_progress,
+) -> Engine:
+    """Loads a model, downloading and preparing it if this is its first use.
+
+    Args:
+        model: a bundled model's name, a model folder, a run folder or hf:OWNER/NAME. None is the default model.
+            With `endpoint`, it is the name that the server knows its model by.
+        engine: a name in `ENGINES`. "auto" is CTranslate2 for a T5 on a CPU, and JAX for all else.
+        precision: "float32", "bfloat16" (JAX only) or "int8" (CTranslate2 only). None is float32 with JAX, and int8
+            with CTranslate2.
+        endpoint: the address of an OpenAI-compatible server, which then does the writing.
+        on_progress: told of downloading and preparing.
+
+    Returns:
+        The engine, ready to `generate`.
+
+    >>> load_engine("bilstm").grades[0]
+    2
+    """
+    if engine != "auto" and engine not in ENGINES:
+        raise SoftgradeError(f"--engine must be one of auto, {', '.join(ENGINES)}, not {engine!r}")
+    if endpoint is not None:
+        raise SoftgradeError("--endpoint is not available in this version")
+    model = default_model() if model is None else model
+    if engine == "auto":
+        engine = "jax"
+    loaded: Engine = resolve_name(ENGINES[engine])(model, precision, on_progress)
+    return loaded
