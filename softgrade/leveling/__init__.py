@@ -1,1 +1,1 @@
-"""From sentences to checked rewrites."""
+"""From a document to a `Draft`: candidates, verdicts, and one choice for each sentence and grade. No JAX."""

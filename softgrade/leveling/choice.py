@@ -1,50 +1,100 @@
-"""One option for each sentence of a passage, so that it lands on the grade with the least risk to its meaning."""
+"""Where the choice is made: one option for each sentence, so that a passage nears its grade at the least risk.
 
-from collections.abc import Callable, Sequence
+A choice has a cost: the passage's distance from the grade, and each sentence's own cost. The search starts from the
+choice for the grade above, and makes the change that lowers the cost most, until none does.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from softgrade.leveling.options import Option
+from softgrade.leveling.difficulty import hard_words
+from softgrade.leveling.options import Option, level_of
 from softgrade.text.readability import flesch_kincaid
 
-# Costs, in the unit of one sentence that is one grade too hard.
-_TOO_EASY = 0.6
-_A_CERTAIN_FAULT = 6.0
+# Costs. The unit is one sentence that is one grade too hard.
+_A_CERTAIN_FAULT = 25.0
 _A_HARD_WORD = 0.4
-_A_NAT = 6.0  # Of score below the sentence's best. A beam's tail has slips that are a syllable shorter.
-_A_CAUTION = {"quotation": 1.5, "avoid": 50.0, "unsure": 1.0}
+_A_CAUTION = {"quotation": 1.5, "avoid": 200.0}
+_A_GRADE_TOO_EASY = 0.6
+# The farther a passage is from its grade, the more a step is worth. So a low grade takes rewrites that a higher
+# one does without, even where neither can be reached.
+_GROWTH_WITH_DISTANCE = 0.5
 
 
-def _own_cost(option: Option, rivals: Sequence[Option], hard_words: int) -> float:
-    behind = 0 if option.score is None else max(o.score for o in rivals if o.score is not None) - option.score
-    cautions = sum(_A_CAUTION[notice.code] for notice in option.cautions)
-    return _A_CERTAIN_FAULT * option.risk + _A_HARD_WORD * hard_words + _A_NAT * behind + cautions
+def choose(options: Sequence[Sequence[Option]], grades: Sequence[int]) -> dict[int, list[Option]]:
+    """For each grade, one option for each sentence. A lower grade is never harder than a higher one.
+
+    Args:
+        options: each sentence's usable options. The first is what it has if nothing is better.
+        grades: in any order.
+
+    >>> hard, easy = Option("The enormous animals consumed bananas."), Option("The huge beasts ate bananas.")
+    >>> {grade: chosen[0].text for grade, chosen in choose([[hard, easy]], [3, 12]).items()}[3]
+    'The huge beasts ate bananas.'
+    """
+    chosen: dict[int, list[Option]] = {}
+    above: list[Option] | None = None
+    for grade in sorted(grades, reverse=True):
+        above = chosen[grade] = _choose_below(above, options, grade)
+    return chosen
 
 
-def choose(options: Sequence[Sequence[Option]], grade: int, hard_words: Callable[[str], int]) -> list[Option]:
+def _choose_below(above: list[Option] | None, options: Sequence[Sequence[Option]], grade: int) -> list[Option]:
+    """The choice for one grade, given that for the next grade up, if there is one."""
+    start = above or [own[0] for own in options]
+    passage_is_too_hard = level_of(start) > grade
+    allowed = []
+    for current, own in zip(start, options, strict=True):
+        others = [option for option in own if option is not current]
+        if above is None and current.has_caution("avoid"):
+            allowed.append([current, *others])
+        elif passage_is_too_hard and current.level > grade - 1:
+            allowed.append([current, *(option for option in others if option.level <= current.level)])
+        else:
+            allowed.append([current])
+    chosen = _cheapest(allowed, grade)
+    # Easier sentences nearly always make an easier passage, but FKGL pools their counts, so it isn't certain.
+    return above if above and level_of(chosen) > level_of(above) else chosen
+
+
+def _sentence_cost(option: Option, grade: int) -> float:
+    risk = _A_CERTAIN_FAULT * option.risk
+    vocabulary = _A_HARD_WORD * len(hard_words([option.text], grade))
+    cautions = sum(_A_CAUTION[caution.code] for caution in option.cautions)
+    return risk + vocabulary + cautions
+
+
+def _passage_cost(totals: NDArray[np.float64], grade: int, length: int) -> NDArray[np.float64]:
+    """Of many choices at once. Each one's totals are its words, sentences, syllables and sentence costs."""
+    words, sentences, syllables, sentence_costs = np.moveaxis(totals, -1, 0)
+    level = flesch_kincaid(np.maximum(words, 1), np.maximum(sentences, 1), syllables)
+    level = np.maximum(level, 1)  # The formula goes below the first grade, and readers don't.
+    too_hard = np.maximum(level - grade, 0)
+    too_easy = np.maximum(grade - level, 0)
+    distance = too_hard + _GROWTH_WITH_DISTANCE * too_hard**2 + _A_GRADE_TOO_EASY * too_easy
+    return length * distance + sentence_costs
+
+
+def _cheapest(options: Sequence[Sequence[Option]], grade: int) -> list[Option]:
     """From each sentence's first option, the best change to one sentence, or else to two, until none helps."""
-    flat = [option for own in options for option in own]
-    owners = np.repeat(np.arange(len(options)), [len(own) for own in options])
-    chosen = np.searchsorted(owners, np.arange(len(options)))
-    if len(flat) == len(options):
-        return flat
-    terms = np.array(
-        [[*option.counts, _own_cost(option, own, hard_words(option.text))] for own in options for option in own]
-    )
-
-    def cost(totals: NDArray[np.float64]) -> NDArray[np.float64]:
-        words, sentences, syllables, own = np.moveaxis(totals, -1, 0)
-        level = flesch_kincaid(np.maximum(words, 1), np.maximum(sentences, 1), syllables)
-        above = np.maximum(level, 1) - grade  # The formula goes below the first grade, and readers don't.
-        return len(options) * np.maximum(above, -_TOO_EASY * above) + own
+    every_option = [option for own in options for option in own]
+    if len(every_option) == len(options):
+        return every_option
+    terms = np.array([[*option.counts, _sentence_cost(option, grade)] for option in every_option])
+    sentence_of = np.repeat(np.arange(len(options)), [len(own) for own in options])
+    chosen = np.searchsorted(sentence_of, np.arange(len(options)))
 
     while True:
-        total, changes = terms[chosen].sum(0), terms - terms[chosen[owners]]
-        costs, enough = cost(total + changes), cost(total) - 1e-9
-        if costs.min() >= enough:
-            costs = np.where(owners[:, None] == owners, np.inf, cost(total + changes + changes[:, None]))
-        if costs.min() >= enough:
-            return [flat[place] for place in chosen]
-        moves = np.array(np.unravel_index(costs.argmin(), costs.shape))
-        chosen[owners[moves]] = moves
+        totals = terms[chosen].sum(axis=0)
+        to_beat = _passage_cost(totals, grade, len(options)) - 1e-9
+        changes = terms - terms[chosen[sentence_of]]  # What each option would add, in place of its sentence's.
+        costs = _passage_cost(totals + changes, grade, len(options))
+        if costs.min() >= to_beat:
+            costs = _passage_cost(totals + changes + changes[:, None], grade, len(options))
+            costs[sentence_of[:, None] == sentence_of] = np.inf  # Two changes must be to two sentences.
+        if costs.min() >= to_beat:
+            return [every_option[place] for place in chosen]
+        for place in np.unravel_index(costs.argmin(), costs.shape):
+            chosen[sentence_of[place]] = place

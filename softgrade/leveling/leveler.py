@@ -1,183 +1,217 @@
-"""Checked decoding, in three rounds of search: at the grade, at a neighbour, and over what is still too hard."""
+"""Checked leveling: ask the engine, have the verifier judge, choose, and go on with what is still too hard."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
-from typing import NamedTuple
 
-from softgrade.documents.segments import Segment
+from softgrade.engines.protocol import Candidate, Engine, Request
 from softgrade.leveling.choice import choose
-from softgrade.leveling.difficulty import Difficulty
-from softgrade.leveling.options import Judge, Option
-from softgrade.leveling.raw import Ranked
-from softgrade.leveling.records import Notice
-from softgrade.leveling.searching import UNKNOWN_WORD, Query, Searcher
-from softgrade.leveling.sources import Source, as_typed, sources_of
-from softgrade.search.generation import Candidate
-from softgrade.text.readability import fkgl, summed
-from softgrade.text.sentences import sentences
+from softgrade.leveling.draft import Draft
+from softgrade.leveling.options import Option, level_of
+from softgrade.leveling.passages import Passage
+from softgrade.leveling.refusal import judge
+from softgrade.leveling.requests import request_for
+from softgrade.leveling.rounds import LATER_ROUNDS, Need, Round, Search, Sentence, at_the_grade
+from softgrade.leveling.settings import Settings
+from softgrade.leveling.sources import as_typed, has_words_to_rewrite
+from softgrade.notices import Notice
+from softgrade.progress import OnProgress, Progress, ignore_progress
+from softgrade.verification.protocol import Verifier
 
-_WORTH_ANOTHER_ROUND = 0.5  # Grades by which a passage is too hard.
-_STILL_HARD = 2  # Grades by which a sentence is.
-MISSED = 1  # Grades by which a passage may be too hard without a warning.
-_FEW_SENTENCES = 60  # For so few, compiling a second shape of batch would cost more than it saves.
+_WORTH_ANOTHER_ROUND = 0.3  # Grades by which a passage is too hard.
+_STILL_HARD = 1.0  # Grades by which a sentence is.
+_SENTENCES_AT_ONCE = 40  # Enough to fill the models' batches.
+_CONTEXT = 3  # Sentences on each side.
 
-
-class _Job(NamedTuple):
-    passage: Sequence[int]
-    grade: int
-
-
-class _Ask(NamedTuple):
-    """A search for a source, or for the `part` of one of its options that is still too hard."""
-
-    source: Source
-    grade: int
-    option: Option | None = None
-    part: str = ""
+Choices = dict[int, list[Option]]  # For each grade, an option for each of a passage's sentences.
 
 
 class Leveler:
-    def __init__(
-        self,
-        segments: Sequence[Segment],
-        searcher: Searcher,
-        judge: Judge,
-        difficulty: Difficulty,
-        known_grades: Sequence[int],
+    """Fills a draft with rewrites, and helps to revise it.
+
+    Args:
+        engine: writes the candidates.
+        verifier: judges them.
+
+    Example:
+        draft = Draft(read_document("handout.docx"), [3, 5, 7])
+        Leveler(engine, verifier).level(draft)
+    """
+
+    def __init__(self, engine: Engine, verifier: Verifier) -> None:
+        self.engine = engine
+        self.verifier = verifier
+
+    def level(self, draft: Draft, on_progress: OnProgress = ignore_progress) -> None:
+        """Levels the draft's unfinished passages, in order.
+
+        `on_progress` is called whenever the draft has changed: a passage has its first choices after one round, and
+        better ones after each. If it raises `Cancelled`, the draft keeps what it has, and a later call goes on.
+        """
+        total = sum(len(passage) for passage in draft.passages)
+        waiting = [passage for passage in draft.passages if not draft.is_finished(passage[0])]
+        done = total - sum(len(passage) for passage in waiting)
+        on_progress(Progress("rewriting", done, total))
+        for group in _groups(waiting):
+            size = sum(len(passage) for passage in group)
+            for share in self._level_together(draft, group):
+                on_progress(Progress("rewriting", done + int(share * size), total))
+            done += size
+
+    def judge_typed(self, draft: Draft, index: int, text: str) -> Option:
+        """What the user typed for the sentence at `index`, with its verdict, for `Draft.write`."""
+        candidate = Candidate(" ".join(as_typed(text).split()))
+        return judge([(draft.sources[index], candidate)], self.verifier, draft.settings)[0]
+
+    def find_easier(self, draft: Draft, index: int, grade: int) -> list[Option]:
+        """Tries again for one sentence, as if for the lowest grade. The result is for `Draft.add_alternatives`."""
+        if not self._can_rewrite(draft, index):
+            return []
+        sentence = self._sentence(draft, draft.passage_of(index), index)
+        known = set(sentence.found)
+        need = Need(sentence, self.engine.grades[0], draft.choice(index, grade))
+        for rounds in ((at_the_grade,), *LATER_ROUNDS):
+            self._try(rounds, [need], draft.settings)
+            if any(option.text not in known and need.could_use(option) for option in sentence.usable):
+                break
+        return [option for text, option in sentence.found.items() if text not in known]
+
+    def _level_together(self, draft: Draft, group: Sequence[Passage]) -> Iterator[float]:
+        """Updates the draft after each round, and yields the share of the rounds that are done."""
+        sentences = {index: self._sentence(draft, passage, index) for passage in group for index in passage}
+        movable = {index for index in sentences if self._can_rewrite(draft, index)}
+        needs = [need for passage in group for need in _first_needs(draft, passage, sentences, movable)]
+        all_rounds = ((at_the_grade,), *LATER_ROUNDS)
+        for number, rounds in enumerate(all_rounds, 1):
+            self._try(rounds, needs, draft.settings, verify_all=number == 1)
+            needs = []
+            for passage in group:
+                choices = choose([_to_choose_from(sentences[index], draft.settings) for index in passage], draft.grades)
+                for place, index in enumerate(passage):
+                    chosen = {grade: options[place] for grade, options in choices.items()}
+                    draft.add_alternatives(index, sentences[index].found.values())
+                    draft.settle(index, chosen)
+                needs += _later_needs(passage, choices, sentences, movable)
+            if not needs or number == len(all_rounds):
+                break
+            yield number / len(all_rounds)
+        for index in sentences:
+            draft.finish(index, self._obstacle(draft, index))
+        yield 1.0
+
+    def _sentence(self, draft: Draft, passage: Passage, index: int) -> Sentence:
+        place = passage.index(index)
+        return Sentence(
+            source=draft.sources[index],
+            unchanged=draft.unchanged(index),
+            before=" ".join(draft.sources[other].text for other in passage[:place][-_CONTEXT:]),
+            after=" ".join(draft.sources[other].text for other in passage[place + 1 :][:_CONTEXT]),
+            found={option.text: option for option in draft.rewrites(index)},
+        )
+
+    def _obstacle(self, draft: Draft, index: int) -> Notice | None:
+        source = draft.sources[index]
+        return self.engine.obstacle(source.masked(source.text))
+
+    def _can_rewrite(self, draft: Draft, index: int) -> bool:
+        is_prose = draft.segments[index].is_prose and has_words_to_rewrite(draft.sources[index])
+        return is_prose and self._obstacle(draft, index) is None
+
+    def _try(
+        self, rounds: Sequence[Round], needs: Sequence[Need], settings: Settings, *, verify_all: bool = False
     ) -> None:
-        self._segments, self._searcher, self._judge, self._known_grades = segments, searcher, judge, known_grades
-        self._sources = list(sources_of(segments, keep_quotes=judge.constraints.keep_quotes))
-        self._unchanged = [
-            judge.unchanged(source or Source(as_typed(segment.text)))
-            for segment, source in zip(segments, self._sources, strict=True)
-        ]
-        self._obstacles = {source: self._obstacle(source.masked(source.text)) for source in self._sources if source}
-        # What was found for a sentence at any grade serves them all.
-        self._options: dict[Source, dict[str, Option]] = defaultdict(dict)
-        self._copied: set[Source] = set()
-        self._hard_words = cache(lambda text, grade: len(difficulty.hard_words(text, grade)))
+        """Adds what the rounds propose to each sentence's `found`. Only what could be chosen is verified."""
+        searches: list[tuple[Need, Search]] = []
+        candidates: list[tuple[Need, Candidate]] = []
+        for need in needs:
+            for proposal in [proposal for propose in rounds for proposal in propose(need)]:
+                if isinstance(proposal, str):
+                    candidates.append((need, Candidate(proposal)))
+                elif search := self._new_search(need.sentence, proposal):
+                    searches.append((need, search))
+                need.sentence.tried.add(proposal)
+        candidates += self._searched(searches, settings)
 
-    def level(self, passages: Sequence[Sequence[int]], grades: Sequence[int], *, every_sentence: bool) -> Ranked:
-        """With `every_sentence`, even those that stay as they are have alternatives to show."""
-        jobs = [_Job(passage, grade) for passage in passages for grade in grades]
-        self._search(
-            _Ask(source, job.grade)
-            for job in jobs
-            for source in (self._searchable(job.passage) if every_sentence else self._to_rewrite(job)).values()
+        new: dict[tuple[Sentence, str], Candidate] = {}
+        for need, candidate in candidates:
+            sentence, text = need.sentence, candidate.text
+            is_new = text != sentence.source.text and text not in sentence.found
+            if is_new and (verify_all or need.could_use(Option(text))):
+                new.setdefault((sentence, text), candidate)
+        options = judge([(sentence.source, found) for (sentence, _), found in new.items()], self.verifier, settings)
+        for (sentence, text), option in zip(new, options, strict=True):
+            sentence.found[text] = option
+
+    def _new_search(self, sentence: Sentence, search: Search) -> Search | None:
+        """The search as this engine can do it, or None if it has been done."""
+        search = search._replace(grade=min(self.engine.grades, key=lambda known: abs(known - search.grade)))
+        search = search._replace(prefix="") if self.engine.reads_feedback else search._replace(feedback=())
+        if search in sentence.tried or self.engine.obstacle(sentence.source.masked(search.text)):
+            return None
+        sentence.tried.add(search)
+        return search
+
+    def _searched(self, searches: Sequence[tuple[Need, Search]], settings: Settings) -> list[tuple[Need, Candidate]]:
+        requests = [self._request(need.sentence, search, settings) for need, search in searches]
+        answers = self.engine.generate(requests) if requests else []
+        found = []
+        for (need, search), candidates in zip(searches, answers, strict=True):
+            for candidate in candidates:
+                text = need.sentence.source.unmasked(" ".join(candidate.text.split()))
+                if search.within:
+                    found.append((need, Candidate(search.within.replace(search.text, text, 1), ended=candidate.ended)))
+                else:
+                    found.append((need, replace(candidate, text=text)))
+        return found
+
+    def _request(self, sentence: Sentence, search: Search, settings: Settings) -> Request:
+        source = sentence.source
+        return replace(
+            request_for(source.masked(search.text), search.grade, self.engine, settings, source.fixed),
+            before=sentence.before,
+            after=sentence.after,
+            prefix=source.masked(search.prefix),
+            feedback=search.feedback,
         )
-        self._search(ask for job in jobs for ask in self._at_neighbours(job))
-        self._search(ask for job in jobs for ask in self._second_passes(job))
-        ranked = {(n, grade): [self._as_written(n)] for n in range(len(self._segments)) for grade in grades}
-        for job in jobs:
-            ranked |= self._ranked(job)
-        return ranked
-
-    def _obstacle(self, text: str) -> Notice | None:
-        unknown = Notice(UNKNOWN_WORD.code, f"kept as written: {UNKNOWN_WORD.message}")
-        return self._searcher.too_long(text) or (unknown if self._searcher.has_unknown_word(text) else None)
-
-    def _searchable(self, places: Iterable[int]) -> dict[int, Source]:
-        return {n: source for n in places if (source := self._sources[n]) and not self._obstacles[source]}
-
-    def _too_hard(self, job: _Job) -> list[int]:
-        """The sentences that are above the grade, in a passage that is."""
-        if _above([self._unchanged[n] for n in job.passage], job.grade) <= 0:
-            return []
-        return [n for n in job.passage if _above([self._unchanged[n]], job.grade) > 0]
-
-    def _to_rewrite(self, job: _Job) -> dict[int, Source]:
-        if self._judge.condensed:
-            return self._searchable(job.passage)
-        return self._searchable(
-            sorted({*self._too_hard(job), *(n for n in job.passage if self._unchanged[n].cautions)})
-        )
-
-    def _chosen(self, job: _Job) -> dict[int, Option]:
-        options = {n: [self._unchanged[n]] for n in job.passage}
-        for n, source in self._to_rewrite(job).items():
-            passing = [option for option in self._options[source].values() if not option.faults]
-            shorter = [option for option in passing if option.counts.words < self._unchanged[n].counts.words]
-            options[n] = shorter if self._judge.condensed and shorter else options[n] + passing
-        chosen = choose(list(options.values()), job.grade, lambda text: self._hard_words(text, job.grade))
-        return dict(zip(job.passage, chosen, strict=True))
-
-    def _unfinished(self, job: _Job) -> Iterator[tuple[Source, Option]]:
-        chosen = self._chosen(job)
-        misses = _above(chosen.values(), job.grade) > _WORTH_ANOTHER_ROUND
-        for n, source in self._to_rewrite(job).items():
-            has_avoided_term = any(notice.code == "avoid" for notice in chosen[n].cautions)
-            if has_avoided_term or (misses and _above([chosen[n]], job.grade) > _STILL_HARD):
-                yield source, chosen[n]
-
-    def _at_neighbours(self, job: _Job) -> Iterator[_Ask]:
-        """A bolder rewrite where the model's best at the grade was sound, and a milder one where it was refused."""
-        for source, _ in self._unfinished(job):
-            best = self._searcher.found[self._query(_Ask(source, job.grade))][:1]
-            option = self._options[source].get(source.unmasked(best[0].text)) if best else None
-            direction = 1 if option and option.faults else -1
-            beyond = sorted((g for g in self._known_grades if (g - job.grade) * direction > 0), reverse=direction < 0)
-            yield from (_Ask(source, grade) for grade in beyond[:1])
-
-    def _second_passes(self, job: _Job) -> Iterator[_Ask]:
-        for source, option in self._unfinished(job):
-            hardest = max(sentences(option.text), key=lambda sentence: fkgl(sentence) or 0)
-            if option.text != source.text and not self._obstacle(source.masked(hardest)):
-                yield _Ask(source, job.grade, option, hardest)
-
-    def _query(self, ask: _Ask) -> Query:
-        return Query(ask.source.masked(ask.part or ask.source.text), ask.grade, ask.source.fixed)
-
-    def _search(self, asks: Iterable[_Ask]) -> None:
-        queries = {ask: self._query(ask) for ask in asks}
-        self._searcher.search(queries.values(), one_shape=len(self._obstacles) <= _FEW_SENTENCES)
-        new: dict[tuple[Source, str], Candidate] = {}
-        for (source, _, earlier, part), query in queries.items():
-            for found in self._searcher.found[query]:
-                found = found._replace(text=source.unmasked(found.text))
-                if earlier:
-                    text, confidence = earlier.text.replace(part, found.text, 1), found.confidence * earlier.confidence
-                    found = found._replace(text=text, confidence=confidence, score=found.score + (earlier.score or 0))
-                known = new.get((source, found.text)) or self._options[source].get(found.text)
-                if found.text == source.text:
-                    self._copied.add(source)
-                elif known is None or found.confidence > known.confidence:
-                    new[source, found.text] = found
-        judged = self._judge([(source, found) for (source, _), found in new.items()])
-        for (source, text), option in zip(new, judged, strict=True):
-            self._options[source][text] = option
-
-    def _as_written(self, n: int, reasons: Iterable[Notice] = ()) -> Option:
-        return Option(self._segments[n].text, cautions=(*reasons, *self._unchanged[n].cautions))
-
-    def _ranked(self, job: _Job) -> Ranked:
-        """The chosen option, then those that pass the checks, then those that don't."""
-        chosen, too_hard = self._chosen(job), self._too_hard(job)
-        above = _above(chosen.values(), job.grade)
-        ranked: Ranked = {}
-        for n, first in chosen.items():
-            source = self._sources[n]
-            found = self._options[source].values() if source else []
-            others = sorted((o for o in found if o is not first), key=lambda o: (bool(o.faults), -(o.score or 0)))
-            if first is self._unchanged[n]:
-                reasons = self._why_kept(source, others, above) if source and n in too_hard else []
-                first = self._as_written(n, reasons)
-            if n == job.passage[0] and above > MISSED:
-                unit = "this sentence" if len(job.passage) == 1 else f"the passage of {len(job.passage)} sentences"
-                missed = Notice("grade_missed", f"{unit} is still at FKGL {job.grade + above:.1f}")
-                first = replace(first, cautions=(*first.cautions, missed))
-            ranked[n, job.grade] = [first, *others]
-        return ranked
-
-    def _why_kept(self, source: Source, others: Sequence[Option], above: float) -> list[Notice]:
-        if obstacle := self._obstacles[source]:
-            return [obstacle]
-        if not others or not others[0].faults or (source in self._copied and above <= MISSED):
-            return []
-        return [Notice(fault.code, f"kept as written: {fault.message}") for fault in others[0].faults[:1]]
 
 
-def _above(options: Iterable[Option], grade: int) -> float:
-    level = summed(option.counts for option in options).fkgl
-    return 0 if level is None else level - grade
+def _groups(passages: Sequence[Passage]) -> Iterator[list[Passage]]:
+    """The first passage goes alone, so that it shows soon. The others share batches."""
+    group: list[Passage] = []
+    for number, passage in enumerate(passages):
+        group.append(passage)
+        if number in (0, len(passages) - 1) or sum(len(each) for each in group) >= _SENTENCES_AT_ONCE:
+            yield group
+            group = []
+
+
+def _first_needs(draft: Draft, passage: Passage, sentences: dict[int, Sentence], movable: set[int]) -> Iterator[Need]:
+    """A passage at or below the grade stays as it is, and so does any sentence that is."""
+    settings = draft.settings
+    level = level_of(sentences[index].unchanged for index in passage)
+    for grade in draft.grades:
+        for index in filter(movable.__contains__, passage):
+            unchanged = sentences[index].unchanged
+            too_hard = level > grade and unchanged.level > grade
+            if too_hard or unchanged.has_caution("avoid") or settings.condense or settings.nbest > 1:
+                yield Need(sentences[index], grade, unchanged)
+
+
+def _later_needs(
+    passage: Passage, choices: Choices, sentences: dict[int, Sentence], movable: set[int]
+) -> Iterator[Need]:
+    """Each sentence that is still too hard, once: what is found for its lowest such grade serves the others."""
+    missed = [grade for grade, chosen in choices.items() if level_of(chosen) > grade + _WORTH_ANOTHER_ROUND]
+    for place, index in enumerate(passage):
+        for grade in sorted(choices) if index in movable else []:
+            current = choices[grade][place]
+            if current.has_caution("avoid") or (grade in missed and current.level > grade + _STILL_HARD):
+                yield Need(sentences[index], grade, current)
+                break
+
+
+def _to_choose_from(sentence: Sentence, settings: Settings) -> list[Option]:
+    """With `condense`, a sentence that has a sound shorter rewrite doesn't stay as it is."""
+    shorter = [option for option in sentence.usable if option.counts.words < sentence.unchanged.counts.words]
+    if settings.condense and shorter:
+        return sorted(shorter, key=lambda option: option.risk)
+    return [sentence.unchanged, *sentence.usable]

@@ -1,40 +1,84 @@
-"""The paper's decoding: each segment's beam search, with no checks or selection."""
+"""The paper's decoding: each segment's beam search, with no checks or choice."""
 
 from collections.abc import Sequence
 
-from softgrade.documents.segments import Segment
-from softgrade.leveling.constraints import Constraints
-from softgrade.leveling.options import Option, search_faults
-from softgrade.leveling.searching import UNKNOWN_WORD, Query, Searcher
-from softgrade.leveling.sources import as_typed
+from softgrade.corpus.pairs import Pair
+from softgrade.engines.protocol import Candidate, Engine
+from softgrade.errors import warn
+from softgrade.leveling.draft import Draft
+from softgrade.leveling.flags import kept_as_written
+from softgrade.leveling.options import Option
+from softgrade.leveling.refusal import cautions_for, unmet_wishes
+from softgrade.leveling.requests import known_grades, request_for
+from softgrade.leveling.settings import Settings
+from softgrade.leveling.sources import Source, as_typed
+from softgrade.notices import Notice
+from softgrade.progress import OnProgress, Progress, ignore_progress
 from softgrade.text.words import words
 
-Ranked = dict[tuple[int, int], list[Option]]  # By segment and grade. A segment that is absent stays as it is.
+_AT_ONCE = 256  # Requests between two reports of progress.
 
 
-def rewrite_raw(
-    segments: Sequence[Segment], grades: Sequence[int], searcher: Searcher, constraints: Constraints
-) -> Ranked:
-    texts = {
-        n: as_typed(segment.text) for n, segment in enumerate(segments) if segment.is_prose and words(segment.text)
-    }
-    obstacles = {n: notice for n, text in texts.items() if (notice := searcher.too_long(text))}
-    unreadable = {n for n, text in texts.items() if searcher.has_unknown_word(text)}
-    searcher.search(Query(text, grade) for n, text in texts.items() if n not in obstacles for grade in grades)
+def rewrite_raw(draft: Draft, engine: Engine, on_progress: OnProgress = ignore_progress) -> None:
+    """Fills the draft with the engine's best outputs, as they are.
 
-    def options(n: int, grade: int) -> list[Option]:
-        if n in obstacles:
-            return [Option(segments[n].text, cautions=(obstacles[n],))]
-        unknown = [UNKNOWN_WORD] if n in unreadable else []
-        return [
-            Option(
-                found.text,
-                found.score,
-                found.confidence,
-                faults=(*search_faults(found), *unknown, *constraints.lost(texts[n], found.text)),
-                cautions=tuple(constraints.not_avoided(found.text)),
-            )
-            for found in searcher.found[Query(texts[n], grade)]
-        ]
+    Args:
+        draft: its settings have `raw`.
+        engine: the writer.
+        on_progress: told how many searches are done.
+    """
+    indexes = [index for passage in draft.passages for index in passage]
+    places = [(index, grade) for index in indexes for grade in draft.grades]
+    asked = [(draft.sources[index].text, grade) for index, grade in places]
+    for (index, grade), options in zip(places, _ranked(asked, engine, draft.settings, on_progress), strict=True):
+        draft.rank(index, grade, options)
+    for index in indexes:
+        draft.finish(index)
 
-    return {(n, grade): options(n, grade) for n in texts for grade in grades}
+
+def rewrite_pairs(
+    engine: Engine, pairs: Sequence[Pair], *, beam: int | None = None, on_progress: OnProgress = ignore_progress
+) -> list[str]:
+    """The raw output for each pair's source, at that pair's grade, for scoring against its target."""
+    known_grades(engine, {pair.grade for pair in pairs})
+    chosen: dict[int, Option] = {}
+    for condense in (False, True):
+        places = [place for place, pair in enumerate(pairs) if (pair.condense and engine.condenses) == condense]
+        asked = [(" ".join(as_typed(pairs[place].source).split()), pairs[place].grade) for place in places]
+        ranked = _ranked(asked, engine, Settings(raw=True, beam=beam, condense=condense), on_progress)
+        chosen |= {place: options[0] for place, options in zip(places, ranked, strict=True)}
+    flagged = sum(any(notice.code != "unknown_word" for notice in option.cautions) for option in chosen.values())
+    if flagged:
+        warn(f"{flagged:,} of {len(pairs):,} outputs are blank, cut off, or the source itself because it is too long")
+    return [chosen[place].text for place in range(len(pairs))]
+
+
+def _ranked(
+    asked: Sequence[tuple[str, int]], engine: Engine, settings: Settings, on_progress: OnProgress
+) -> list[list[Option]]:
+    """At least one option for each text and grade. A text that can't be searched stands for itself."""
+    obstacles = {text: engine.obstacle(text) for text, _ in asked}
+    too_long = {text for text, obstacle in obstacles.items() if obstacle and obstacle.code == "too_long"}
+    searches = [(text, grade) for text, grade in dict.fromkeys(asked) if words(text) and text not in too_long]
+    searches.sort(key=lambda search: -len(search[0]))  # Texts of one length pad each other least.
+    found: dict[tuple[str, int], list[Candidate]] = {}
+    for start in range(0, len(searches), _AT_ONCE):
+        on_progress(Progress("rewriting", start, len(searches)))
+        batch = searches[start : start + _AT_ONCE]
+        answers = engine.generate([request_for(text, grade, engine, settings) for text, grade in batch])
+        found.update(zip(batch, answers, strict=True))
+
+    def options(text: str, grade: int) -> list[Option]:
+        obstacle = obstacles[text]
+        if (text, grade) not in found:
+            return [Option(text, cautions=(kept_as_written(obstacle),) if obstacle else ())]
+        return [_option(text, candidate, obstacle, settings) for candidate in found[text, grade] or [Candidate("")]]
+
+    return [options(text, grade) for text, grade in asked]
+
+
+def _option(source: str, candidate: Candidate, obstacle: Notice | None, settings: Settings) -> Option:
+    text = " ".join(candidate.text.split())
+    faults = [Notice(fault.code, fault.message) for fault in unmet_wishes(source, candidate, settings)]
+    cautions = (*faults, *filter(None, [obstacle]), *cautions_for(Source(source), text, settings))
+    return Option(text, candidate.score, cautions=cautions)

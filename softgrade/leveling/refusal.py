@@ -1,0 +1,111 @@
+"""Where a rewrite is refused: for the verifier's verdict, or for breaking what the user or the document asks."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from softgrade.engines.protocol import Candidate
+from softgrade.leveling.options import Option
+from softgrade.leveling.settings import Settings
+from softgrade.leveling.sources import Source
+from softgrade.notices import Notice
+from softgrade.text.alignment import edits_between, with_edits
+from softgrade.text.words import has_phrase, words
+from softgrade.verification.protocol import Fault, Verdict, Verifier
+
+_NEGATION = re.compile(r"\b(?:not|no|never|without)\b|n['’]t\b", re.IGNORECASE)
+_SHORTEST_CLAUSE = 5  # Words.
+
+
+def judge(found: Sequence[tuple[Source, Candidate]], verifier: Verifier, settings: Settings) -> list[Option]:
+    """Each candidate as an option, with its verdict and, if it is not to be used, the reason.
+
+    Args:
+        found: candidates, each with its source.
+        verifier: it is not asked about a candidate that is refused already.
+        settings: the terms, and the most risk allowed.
+    """
+    sure_faults = [tuple(_sure_faults(source, candidate, settings)) for source, candidate in found]
+    unverified = [pair for pair, faults in zip(found, sure_faults, strict=True) if not faults]
+    pairs = [(_what_must_stay(source, candidate, settings), candidate.text) for source, candidate in unverified]
+    verdicts = iter(verifier.verify(pairs) if pairs else [])
+    options = []
+    for (source, candidate), faults in zip(found, sure_faults, strict=True):
+        verdict = Verdict(1.0, faults) if faults else next(verdicts)
+        if settings.condense:  # Its places in the source are those of a shortened one.
+            verdict = Verdict(verdict.risk, tuple(Fault(f.code, f.message, None, f.output) for f in verdict.faults))
+        refusal = _refusal(source, candidate.text, verdict, settings)
+        cautions = cautions_for(source, candidate.text, settings)
+        options.append(Option(candidate.text, candidate.score, verdict, refusal, cautions))
+    return options
+
+
+def _refusal(source: Source, text: str, verdict: Verdict, settings: Settings) -> Notice | None:
+    """Why the rewrite is not used, or None if it may be."""
+    if verdict.risk <= settings.most_risk:
+        return None
+    if verdict.intact and _avoided_terms(source, text, settings) < _avoided_terms(source, source.text, settings):
+        return None  # The user wants that term gone, so a doubtful rewrite is used, and flagged.
+    if verdict.risk >= 1 and verdict.faults:
+        return Notice(verdict.faults[0].code, verdict.faults[0].message)
+    return Notice("unsure", "the rewrite may change the meaning")
+
+
+def cautions_for(source: Source, text: str, settings: Settings) -> tuple[Notice, ...]:
+    """What to tell the reader of a text that is used: terms to avoid that remain, and changed quotations."""
+    cautions = [Notice("avoid", f"could not avoid {term}") for term in sorted(_avoided_terms(source, text, settings))]
+    if any(quotation not in text for quotation in source.quoted):
+        cautions.append(Notice("quotation", "the quoted words were changed"))
+    return tuple(cautions)
+
+
+def unmet_wishes(source: str, candidate: Candidate, settings: Settings) -> Iterator[Fault]:
+    """The faults that are reported even with `--raw`: no text, a text cut off, and a lost term."""
+    if not candidate.text:
+        yield Fault("empty", "the model wrote nothing")
+    if not candidate.ended:
+        yield Fault("unfinished", "the rewrite breaks off at the length limit")
+    still_there = settings.keep.found_in(candidate.text)
+    for term, form in settings.keep.found_in(source).items():
+        if term not in still_there:
+            yield Fault("keep", f"the rewrite loses {term}", source=_place_of(form, source))
+
+
+def _sure_faults(source: Source, candidate: Candidate, settings: Settings) -> Iterator[Fault]:
+    text = candidate.text
+    yield from unmet_wishes(source.text, candidate, settings)
+    changed = [part for part in source.hidden if text.count(part) != source.text.count(part)]
+    changed += [part for part in source.fixed if not _keeps_phrase(source.text, text, part)]
+    for part in dict.fromkeys(changed):
+        yield Fault("markup", f"the rewrite does not keep {part} as it is", source=_place_of(part, source.text))
+    for term in sorted(_avoided_terms(source, text, settings) - _avoided_terms(source, source.text, settings)):
+        yield Fault("avoid", f"the rewrite brings in {term}")
+
+
+def _keeps_phrase(source: str, rewrite: str, phrase: str) -> bool:
+    """As a whole word, unless it was only part of one in the source too."""
+    if has_phrase(source, phrase):
+        return has_phrase(rewrite, phrase)
+    return phrase.lower() in rewrite.lower()
+
+
+def _avoided_terms(source: Source, text: str, settings: Settings) -> set[str]:
+    return set(settings.avoid.found_in(source.masked(text))) if settings.avoid else set()
+
+
+def _place_of(phrase: str, text: str) -> tuple[int, int] | None:
+    match = re.search(re.escape(phrase), text, re.IGNORECASE)
+    return match.span() if match else None
+
+
+def _what_must_stay(source: Source, candidate: Candidate, settings: Settings) -> str:
+    """The source or, for a condensed rewrite, the source without what the rewrite simply leaves out."""
+    if not settings.condense:
+        return source.text
+    omissions = []
+    for edit in edits_between(source.text, candidate.text):
+        left_out = source.text[edit.start : edit.end]
+        # A whole clause can go with its "not". A "not" on its own is no detail.
+        reverses = _NEGATION.search(left_out) and len(words(left_out)) < _SHORTEST_CLAUSE
+        if not words(edit.new) and not reverses:
+            omissions.append(edit)
+    return with_edits(source.text, omissions)

@@ -1,0 +1,64 @@
+"""What the engine is asked for, and what must be true of it first."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from softgrade.engines.protocol import Engine, Request
+from softgrade.errors import SoftgradeError
+from softgrade.leveling.settings import Settings
+from softgrade.text.grades import format_grades, parse_grade, parse_grades
+from softgrade.text.terms import Terms
+from softgrade.text.words import has_phrase, words
+
+Grades = int | str | Iterable[int]
+
+
+def known_grades(engine: Engine, grades: Grades) -> list[int]:
+    """The grades as numbers, in the order given. One that the engine can't write for is refused.
+
+    Args:
+        engine: the writer.
+        grades: such as 4, [3, 5] or "2-8".
+    """
+    if isinstance(grades, str) or not isinstance(grades, Iterable):
+        wanted = parse_grades(str(grades))
+    else:
+        wanted = list(dict.fromkeys(map(parse_grade, grades)))
+    if unknown := set(wanted) - set(engine.grades):
+        raise SoftgradeError(
+            f"the model was not trained for grade {format_grades(unknown)}: it knows {format_grades(engine.grades)}"
+        )
+    return wanted
+
+
+def check_engine_suits(engine: Engine, settings: Settings) -> None:
+    """Refuses settings that the engine would silently ignore."""
+    if settings.condense and not engine.condenses:
+        raise SoftgradeError("this model was not trained to --condense: use --model t5")
+
+
+def request_for(text: str, grade: int, engine: Engine, settings: Settings, fixed: Sequence[str] = ()) -> Request:
+    """The request to rewrite one text under these settings. `fixed` are phrases that its markup needs."""
+    beam = settings.width(engine.beam)
+    return Request(
+        text=text,
+        grade=grade,
+        count=settings.nbest if settings.raw else beam,
+        beam=beam,
+        keep=_as_written([*settings.keep.found_in(text).values(), *fixed], text),
+        avoid=_spellings(settings.avoid),
+        condense=settings.condense,
+    )
+
+
+def _as_written(phrases: Sequence[str], text: str) -> tuple[str, ...]:
+    """Those of the phrases that the text has, with its own capitals."""
+    spelling = {word.lower(): word for word in reversed(words(text))}
+    found = (phrase for phrase in phrases if all(has_phrase(text, word) for word in words(phrase)))
+    written = (" ".join(spelling.get(word.lower(), word) for word in words(phrase)) for phrase in found)
+    return tuple(dict.fromkeys(filter(None, written)))
+
+
+@lru_cache(maxsize=4)
+def _spellings(terms: Terms) -> tuple[str, ...]:
+    return tuple(terms.spellings())

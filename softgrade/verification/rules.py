@@ -1,0 +1,153 @@
+"""The few things that a rule can be sure of: numbers, units, names, blanks, addresses, symbols and questions.
+
+Everything that needs judgement is left to the learned verifier.
+"""
+
+import re
+from collections.abc import Callable, Hashable, Iterator, Sequence
+
+from softgrade.text.names import name_places
+from softgrade.text.quantities import Quantity, quantities
+from softgrade.text.word_forms import without_contraction
+from softgrade.text.words import ADDRESS, BLANK, words
+from softgrade.verification.protocol import Fault, Span, TextPair, Verdict, Verifier
+
+Places = dict[Hashable, Span]  # What a text has, each with its first place there.
+Rule = Callable[[str, str], Iterator[Fault]]
+
+# Anything but Latin-1 and common punctuation, and the marks of maths and markup.
+_SYMBOL = re.compile(r"[^\x00-\xff‘’“”–—…€]|[&@#<>=+*/\\^_`|~{}¼½¾²³×÷±µ]")
+_CLAIM = re.compile(
+    r"\b(?:claim(?:s|ed)? that|(?:officials|they|he|she|critics|police) claim(?:s|ed)?"
+    r"|alleg(?:e[ds]?|edly)|reportedly|supposedly|(?<!\w, )according to(?! (?:its|their|how|wh)))\b",
+    re.IGNORECASE,
+)
+_REPORTING = re.compile(
+    r"\b(?:claim|alleg|report|suppos|according|sa(?:y|id)|t(?:ell|old)|think|thought|believ|stat|argu|insist|accus"
+    r"|show|f(?:i|ou)nd|wr[io]te|teach|h[eo]ld|go(?:es|ing)? by|based on|in the view)\w*",
+    re.IGNORECASE,
+)
+
+
+class Rules(Verifier):
+    """Gives a risk of 1 to a rewrite that breaks a rule, and 0 to any other.
+
+    >>> Rules().verify([("It cost $5 in Oslo.", "It cost $6 in Oslo.")])[0].faults
+    (Fault(code='number', message='the rewrite turns $5 into $6', source=(8, 10), output=(8, 10)),)
+    """
+
+    def verify(self, pairs: Sequence[TextPair]) -> list[Verdict]:
+        found = [tuple(fault for rule in RULES for fault in rule(source, rewrite)) for source, rewrite in pairs]
+        return [Verdict(risk=1.0 if faults else 0.0, faults=faults) for faults in found]
+
+
+def _difference(code: str, source: str, rewrite: str, before: Places, after: Places) -> Iterator[Fault]:
+    """A fault, if one text has something that the other lacks."""
+    lost = [span for key, span in before.items() if key not in after]
+    added = [span for key, span in after.items() if key not in before]
+    yield from _fault(code, source, rewrite, lost, added)
+
+
+def _fault(code: str, source: str, rewrite: str, lost: Sequence[Span], added: Sequence[Span]) -> Iterator[Fault]:
+    lost_words = ", ".join(source[start:end] for start, end in lost)
+    added_words = ", ".join(rewrite[start:end] for start, end in added)
+    if lost and added:
+        yield Fault(code, f"the rewrite turns {lost_words} into {added_words}", lost[0], added[0])
+    elif added:
+        yield Fault(code, f"the rewrite adds {added_words}", output=added[0])
+    elif lost:
+        yield Fault(code, f"the rewrite loses {lost_words}", source=lost[0])
+
+
+def _matches(pattern: re.Pattern[str], text: str) -> Places:
+    return {match[0]: match.span() for match in reversed(list(pattern.finditer(text)))}
+
+
+def _place(quantity: Quantity) -> Span:
+    return quantity.start, quantity.start + len(quantity.written)
+
+
+def _numbers_and_units(source: str, rewrite: str) -> Iterator[Fault]:
+    """By value, so that "eighteen" may become "18", and "3 km" "three kilometers"."""
+    before, after = quantities(source), quantities(rewrite)
+    values_before: Places = {quantity.value: _place(quantity) for quantity in before}
+    values_after: Places = {quantity.value: _place(quantity) for quantity in after}
+    yield from _difference("number", source, rewrite, values_before, values_after)
+
+    def measures(found: Sequence[Quantity]) -> Places:
+        shared = (each for each in found if each.value in values_before and each.value in values_after)
+        return {(quantity.value, quantity.unit): _place(quantity) for quantity in shared if quantity.unit}
+
+    yield from _difference("unit", source, rewrite, measures(before), measures(after))
+
+
+def _names(source: str, rewrite: str) -> Iterator[Fault]:
+    def missing(text: str, other: str) -> list[Span]:
+        present = {without_contraction(word) for word in words(other.lower())}
+        return [span for name, span in name_places(text).items() if name.lower() not in present]
+
+    yield from _fault("name", source, rewrite, missing(source, rewrite), missing(rewrite, source))
+
+
+def _addresses(source: str, rewrite: str) -> Iterator[Fault]:
+    yield from _difference("address", source, rewrite, _matches(ADDRESS, source), _matches(ADDRESS, rewrite))
+
+
+def _symbols(source: str, rewrite: str) -> Iterator[Fault]:
+    def symbols(text: str) -> Places:
+        for whole in (ADDRESS, BLANK):  # They have rules of their own. Spaces keep the other places as they are.
+            text = whole.sub(lambda match: " " * len(match[0]), text)
+        return _matches(_SYMBOL, text)
+
+    yield from _difference("symbol", source, rewrite, symbols(source), symbols(rewrite))
+
+
+def _blanks(source: str, rewrite: str) -> Iterator[Fault]:
+    before, after = list(BLANK.finditer(source)), list(BLANK.finditer(rewrite))
+    if [blank[0] for blank in before] != [blank[0] for blank in after]:
+        places = [blanks[-1].span() if blanks else None for blanks in (before, after)]
+        yield Fault("blank", "the rewrite changes the blanks", *places)
+
+
+def _questions(source: str, rewrite: str) -> Iterator[Fault]:
+    before, after = source.find("?"), rewrite.find("?")
+    if before >= 0 > after:
+        yield Fault("punctuation", "the rewrite no longer asks the question", source=(before, before + 1))
+    if after >= 0 > before:
+        yield Fault("punctuation", "the rewrite asks a question that the source does not", output=(after, after + 1))
+
+
+def _open_marks(text: str) -> list[int]:
+    return [text.count('"') % 2, *(text.count(left) - text.count(right) for left, right in ("()", "[]", "“”"))]
+
+
+def _paired_marks(source: str, rewrite: str) -> Iterator[Fault]:
+    """A quotation can run over several sentences, so each must leave open just what its source does."""
+    if _open_marks(source) != _open_marks(rewrite):
+        yield Fault("punctuation", "the rewrite unbalances quotation marks or brackets")
+
+
+def _claims(source: str, rewrite: str) -> Iterator[Fault]:
+    """Any word of reporting will do. With none, a claim has become a fact."""
+    claim = _CLAIM.search(source)
+    if claim and not _REPORTING.search(rewrite):
+        message = f'the rewrite loses "{claim[0]}", and so states a claim as a fact'
+        yield Fault("attribution", message, source=claim.span())
+
+
+def _nothing_written(source: str, rewrite: str) -> Iterator[Fault]:
+    if source.strip() and not rewrite.strip():
+        yield Fault("empty", "the rewrite is empty", source=(0, len(source)))
+
+
+RULES: tuple[Rule, ...] = (
+    _nothing_written,
+    _numbers_and_units,
+    _names,
+    _addresses,
+    _symbols,
+    _blanks,
+    _questions,
+    _paired_marks,
+    _claims,
+)
