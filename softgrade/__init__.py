@@ -2,9 +2,12 @@
 
 from typing import TYPE_CHECKING, Any
 
-from softgrade.api import fit, load, score
+from softgrade.api import check, fit, load, score
 from softgrade.config import Config, make_config
+from softgrade.engines.protocol import Candidate, Engine, Request
 from softgrade.errors import SoftgradeError, SoftgradeWarning
+from softgrade.progress import Cancelled, Progress
+from softgrade.verification.protocol import Fault, Verdict, Verifier
 
 if TYPE_CHECKING:
     from softgrade.lexical.loss import weighted_cross_entropy
@@ -12,9 +15,18 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Cancelled",
+    "Candidate",
     "Config",
+    "Engine",
+    "Fault",
+    "Progress",
+    "Request",
     "SoftgradeError",
     "SoftgradeWarning",
+    "Verdict",
+    "Verifier",
+    "check",
     "fit",
     "load",
     "make_config",

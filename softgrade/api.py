@@ -1,25 +1,82 @@
-"""load, fit and score. JAX is imported only by the calls that need it."""
+"""load, check, fit and score. JAX is imported only by the calls that need it."""
 
 from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 from softgrade.config import Config
+from softgrade.errors import SoftgradeError
+from softgrade.progress import OnProgress, ignore_progress
+from softgrade.verification.protocol import Verdict, Verifier
 
 if TYPE_CHECKING:
-    from softgrade.leveling.simplifier import Simplifier
+    from softgrade.engines.protocol import Engine
     from softgrade.lexical.loss import Weighting
+    from softgrade.simplifier import Simplifier
 
 
-def load(model: str | Path | None = None, *, precision: str = "float32") -> "Simplifier":
-    """A run folder's best model, a model folder, "t5" or "bilstm". `precision` may be "bfloat16".
+def load(
+    model: "str | Path | Engine | None" = None,
+    *,
+    precision: str | None = None,
+    engine: str = "auto",
+    endpoint: str | None = None,
+    verifier: Verifier | None = None,
+    on_progress: OnProgress = ignore_progress,
+) -> "Simplifier":
+    """A model, ready to rewrite text. Its first use may download it.
 
-    The default is the model that SOFTGRADE_MODEL names, or else "bilstm".
+    Args:
+        model: a bundled model's name, a run folder, a model folder, "hf:OWNER/NAME", or an `Engine` of your own.
+            The default is the model that SOFTGRADE_MODEL names, or else the one that `softgrade decode` uses.
+        precision: "float32", "bfloat16" or "int8". The default is the quickest that the engine has.
+        engine: "auto", "jax" or "ctranslate2".
+        endpoint: the address of an OpenAI-compatible server. `model` is then that server's name for its model.
+        verifier: a `Verifier` of your own, in place of the rules and the learned verifier.
+        on_progress: called with each `Progress`, here and in the result's calls. Raise `Cancelled` in it to stop.
+
+    Returns:
+        A `Simplifier`.
+
+    >>> load("bilstm").rewrite(["The committee did not approve the proposal."], 4, raw=True)[0].output
+    'The committee did not approve the plan.'
     """
-    from softgrade.leveling.simplifier import Simplifier
-    from softgrade.models.folder import load_model
+    from softgrade.engines.loading import load_engine
+    from softgrade.simplifier import Simplifier
 
-    return Simplifier(load_model(model, precision))
+    if model is None or isinstance(model, str | PathLike):
+        model = load_engine(model, engine=engine, precision=precision, endpoint=endpoint, on_progress=on_progress)
+    return Simplifier(model, verifier, on_progress)
+
+
+@overload
+def check(source: str, rewrite: str, *, on_progress: OnProgress = ...) -> Verdict: ...  # type: ignore[overload-overlap]
+@overload
+def check(source: Sequence[str], rewrite: Sequence[str], *, on_progress: OnProgress = ...) -> list[Verdict]: ...
+def check(
+    source: str | Sequence[str], rewrite: str | Sequence[str], *, on_progress: OnProgress = ignore_progress
+) -> Verdict | list[Verdict]:
+    """Whether a rewrite, by any system or person, keeps its source's meaning. Its first use downloads the verifier.
+
+    Args:
+        source: a sentence, or a list of them.
+        rewrite: its rewrite, or a list of as many.
+        on_progress: told of the download, and of how many pairs are done.
+
+    Returns:
+        A `Verdict`, or a list of them. It has `risk`, `intact` and `faults`; an intact rewrite has no faults.
+
+    Example:
+        softgrade.check("It cost $5.", "It cost $6.").faults[0].message  # "the rewrite turns $5 into $6"
+    """
+    from softgrade.verification.checking import check_pairs
+
+    if isinstance(source, str) and isinstance(rewrite, str):
+        return check_pairs([source], [rewrite], on_progress)[0]
+    if isinstance(source, str) or isinstance(rewrite, str):
+        raise SoftgradeError("give two texts, or two lists of texts")
+    return check_pairs(source, rewrite, on_progress)
 
 
 def fit(config: Config, weighting: "Weighting | None" = None) -> "Simplifier":

@@ -12,6 +12,7 @@ from softgrade.errors import SoftgradeError
 from softgrade.limits import LARGEST_BEAM, LARGEST_VOCABULARY
 
 GRADES = range(2, 13)
+DEFAULT_MODEL = "t5"
 PRECISIONS = ("float32", "bfloat16")
 _FIRST_RUN_STEPS = 400
 
@@ -172,7 +173,7 @@ def make_config(preset: str | None = None, **settings: Any) -> Config:
 
 
 def default_model() -> str:
-    return os.environ.get("SOFTGRADE_MODEL") or "bilstm"
+    return os.environ.get("SOFTGRADE_MODEL") or DEFAULT_MODEL
 
 
 def flag(name: str) -> str:

@@ -16,6 +16,7 @@ LAYERS = [
     {"web"},
     {"__init__"},
     {"api"},
+    {"simplifier"},
     {"export"},
     {"leveling"},
     {"verification"},

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 from softgrade import __version__
 from softgrade.cli.process import restart_training_with_huge_pages
@@ -10,7 +11,9 @@ from softgrade.cli.running import run
 from softgrade.errors import SoftgradeError
 
 _COMMANDS = {
+    "level": "write three easier versions of a file, beside it",
     "decode": "rewrite text for one or more grades",
+    "check": "judge whether rewrites keep their sources' meaning",
     "train": "train a model",
     "evaluate": "score outputs: SARI, BLEU, MPMI and the rest",
     "grade": "measure a text's Flesch-Kincaid grade level",
@@ -24,11 +27,13 @@ def main(argv: Sequence[str] | None = None) -> None:
         import_module(f"softgrade.cli.{name}").main(arguments)
     elif name in ("-h", "--help"):
         commands = "\n".join(f"  {command:10}{purpose}" for command, purpose in _COMMANDS.items())
-        print(f"usage: softgrade COMMAND [--help] ...\n\n{__doc__}\n\n{commands}")
+        print(f"usage: softgrade COMMAND [--help] ...\n       softgrade FILE\n\n{__doc__}\n\n{commands}")
     elif name == "--version":
         print(f"softgrade {__version__}")
+    elif Path(name).is_file():
+        main(["level", name, *arguments])
     else:
-        raise SoftgradeError(f"there is no command {name!r}: choose from {', '.join(_COMMANDS)}")
+        raise SoftgradeError(f"there is no command or file {name!r}: choose from {', '.join(_COMMANDS)}")
 
 
 def run_command(*name: str) -> None:

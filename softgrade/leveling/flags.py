@@ -8,6 +8,7 @@ from softgrade.notices import Notice
 CHECK_MEANING = "check_meaning"
 GRADE_MISSED = "grade_missed"
 NOT_PROSE = "not_prose"
+TO_CHECK = (CHECK_MEANING, "quotation")  # The codes that ask for the rewrite to be read beside its source.
 
 MISSED = 1  # Grades by which a passage may be too hard without a warning.
 STILL_HARD = 2  # Grades by which a sentence in such a passage must be, to be pointed out.

@@ -12,9 +12,10 @@ from softgrade.leveling.refusal import judge
 from softgrade.leveling.requests import request_for
 from softgrade.leveling.rounds import LATER_ROUNDS, Need, Round, Search, Sentence, at_the_grade
 from softgrade.leveling.settings import Settings
-from softgrade.leveling.sources import as_typed, has_words_to_rewrite
+from softgrade.leveling.sources import has_words_to_rewrite
 from softgrade.notices import Notice
 from softgrade.progress import OnProgress, Progress, ignore_progress
+from softgrade.text.typed import as_typed
 from softgrade.verification.protocol import Verifier
 
 _WORTH_ANOTHER_ROUND = 0.3  # Grades by which a passage is too hard.
@@ -79,7 +80,8 @@ class Leveler:
         """Updates the draft after each round, and yields the share of the rounds that are done."""
         sentences = {index: self._sentence(draft, passage, index) for passage in group for index in passage}
         movable = {index for index in sentences if self._can_rewrite(draft, index)}
-        needs = [need for passage in group for need in _first_needs(draft, passage, sentences, movable)]
+        places = [(index, grade) for passage in group for index, grade in _to_rewrite(draft, passage)]
+        needs = [Need(sentences[index], grade, draft.unchanged(index)) for index, grade in places if index in movable]
         all_rounds = ((at_the_grade,), *LATER_ROUNDS)
         for number, rounds in enumerate(all_rounds, 1):
             self._try(rounds, needs, draft.settings, verify_all=number == 1)
@@ -184,16 +186,23 @@ def _groups(passages: Sequence[Passage]) -> Iterator[list[Passage]]:
             group = []
 
 
-def _first_needs(draft: Draft, passage: Passage, sentences: dict[int, Sentence], movable: set[int]) -> Iterator[Need]:
-    """A passage at or below the grade stays as it is, and so does any sentence that is."""
-    settings = draft.settings
-    level = level_of(sentences[index].unchanged for index in passage)
-    for grade in draft.grades:
-        for index in filter(movable.__contains__, passage):
-            unchanged = sentences[index].unchanged
-            too_hard = level > grade and unchanged.level > grade
-            if too_hard or unchanged.has_caution("avoid") or settings.condense or settings.nbest > 1:
-                yield Need(sentences[index], grade, unchanged)
+def needs_rewriting(draft: Draft) -> bool:
+    """False if leveling would leave all of the draft as it is, so that no model need be loaded for it."""
+    return any(_to_rewrite(draft, passage) for passage in draft.passages)
+
+
+def _to_rewrite(draft: Draft, passage: Passage) -> list[tuple[int, int]]:
+    """Each sentence's index with a grade. A passage at or below a grade stays, and so does a sentence that is."""
+    every_sentence = draft.settings.condense or draft.settings.nbest > 1
+    level = level_of(draft.unchanged(index) for index in passage)
+    return [
+        (index, grade)
+        for grade in draft.grades
+        for index in passage
+        if every_sentence
+        or min(level, draft.unchanged(index).level) > grade
+        or draft.unchanged(index).has_caution("avoid")
+    ]
 
 
 def _later_needs(

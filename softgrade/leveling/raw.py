@@ -11,9 +11,10 @@ from softgrade.leveling.options import Option
 from softgrade.leveling.refusal import cautions_for, unmet_wishes
 from softgrade.leveling.requests import known_grades, request_for
 from softgrade.leveling.settings import Settings
-from softgrade.leveling.sources import Source, as_typed
+from softgrade.leveling.sources import Source
 from softgrade.notices import Notice
 from softgrade.progress import OnProgress, Progress, ignore_progress
+from softgrade.text.typed import as_typed
 from softgrade.text.words import words
 
 _AT_ONCE = 256  # Requests between two reports of progress.

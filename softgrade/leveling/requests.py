@@ -31,6 +31,22 @@ def known_grades(engine: Engine, grades: Grades) -> list[int]:
     return wanted
 
 
+def usual_grades(level: float | None, known: Sequence[int]) -> list[int]:
+    """Three grades, two apart, below a text's own `level`, in rising order. They are closer where there is no room.
+
+    >>> [usual_grades(level, range(2, 10)) for level in (9.2, 14.0, 6.0, 3.9, 1.5)]
+    [[3, 5, 7], [5, 7, 9], [2, 3, 4], [2, 3], []]
+    """
+    own = round(level or 0)
+    below = [grade for grade in known if grade < own]
+    highest = max((grade for grade in below if grade <= own - 2), default=0)
+    spread = [highest - 4, highest - 2, highest]
+    if set(spread) <= set(below):
+        return spread
+    well_below = [grade for grade in below if grade <= highest]
+    return well_below[-3:] if len(well_below) >= 3 else below[-3:]
+
+
 def check_engine_suits(engine: Engine, settings: Settings) -> None:
     """Refuses settings that the engine would silently ignore."""
     if settings.condense and not engine.condenses:

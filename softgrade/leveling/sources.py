@@ -1,7 +1,6 @@
 """A sentence as the engine is given it, with what its rewrite must keep."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from itertools import groupby
@@ -10,12 +9,12 @@ from typing import NamedTuple
 from softgrade.documents.segments import Segment
 from softgrade.text.english import what_else
 from softgrade.text.quotations import quotations
+from softgrade.text.typed import as_typed
 from softgrade.text.words import ADDRESS, BLANK, words
 
 _TAG = r"</?\w[^<>\s]*>(?:\S{0,200}</\w+>)?"
 _LITERAL = re.compile(f"{ADDRESS.pattern}|{BLANK.pattern}|{_TAG}")
 _LETTERS = "XYZQWVKJ"  # Models copy a lone capital as they would a name.
-_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 
 
 class Source(NamedTuple):
@@ -53,11 +52,6 @@ class Source(NamedTuple):
     def _letters(self) -> dict[str, str]:
         unused = (letter for letter in _LETTERS if not re.search(rf"\b{letter}\b", self.text))
         return dict(zip(dict.fromkeys(self.hidden), unused, strict=False))
-
-
-def as_typed(text: str) -> str:
-    """Some systems save "ë" as two characters, and PDFs "fi" as one. Training text has neither."""
-    return unicodedata.normalize("NFC", text).translate(_LIGATURES).replace("\u00ad", "")
 
 
 def other_than_prose(segment: Segment) -> str | None:

@@ -1,6 +1,7 @@
 """The verifiers that every checked rewrite meets, one after another."""
 
 from collections.abc import Callable, Sequence
+from threading import Lock
 
 from softgrade.progress import OnProgress, ignore_progress
 from softgrade.verification.protocol import TextPair, Verdict, Verifier
@@ -18,6 +19,8 @@ VERIFIERS: list[Callable[[OnProgress], Verifier]] = [
     lambda on_progress: Rules(),
     _learned,
 ]
+_LOADED: dict[Callable[[OnProgress], Verifier], Verifier] = {}
+_LOADING = Lock()
 
 
 class InTurn(Verifier):
@@ -39,7 +42,7 @@ class InTurn(Verifier):
 
 
 def load_verifier(on_progress: OnProgress = ignore_progress) -> Verifier:
-    """All of `VERIFIERS`, as one.
+    """All of `VERIFIERS`, as one. Each is loaded once in a process.
 
     Args:
         on_progress: told of the first run's download.
@@ -47,4 +50,8 @@ def load_verifier(on_progress: OnProgress = ignore_progress) -> Verifier:
     Raises:
         SoftgradeError: if a model that they need is not on this machine, and can't be downloaded.
     """
-    return InTurn(*(load(on_progress) for load in VERIFIERS))
+    with _LOADING:
+        for load in VERIFIERS:
+            if load not in _LOADED:
+                _LOADED[load] = load(on_progress)
+    return InTurn(*(_LOADED[load] for load in VERIFIERS))
