@@ -1,31 +1,50 @@
-"""Leveling with a model whose candidates are written out, so that a test decides what there is to choose from."""
+"""An engine and a verifier whose answers are written out, so that a test decides what there is to choose from."""
 
-from unittest import mock
-
-from softgrade.leveling.simplifier import Simplifier
-from softgrade.models.calibration import Calibration
-from softgrade.search.generation import Candidate
-
-# It refuses a confidence under about a half.
-CALIBRATION = Calibration(-3.0, {"surprise": 3.0}, 0.25)
+from softgrade import Candidate, Engine, Fault, Verdict, Verifier
+from softgrade.simplifier import Simplifier
+from softgrade.verification.loading import InTurn
+from softgrade.verification.rules import Rules
 
 
-class Scripted:
-    """`script` maps a text, or a text and a grade, to outputs. An output may come with its confidence."""
+class ScriptedEngine(Engine):
+    """`script` maps a text, a text and a grade, or a text and a prefix, to outputs. Any other text is copied."""
 
-    def __init__(self, trained, script):
-        self._model, self._script, self.asked = Simplifier(trained), script, []
+    condenses = True
 
-    def _generate(self, model, params, requests, *_, **__):
-        for place, request in enumerate(requests):
-            self.asked.append((request.text, request.grade))
-            outputs = self._script.get((request.text, request.grade)) or self._script.get(request.text, [request.text])
-            pairs = [(output, 1.0) if isinstance(output, str) else output for output in outputs]
-            yield place, [Candidate(text, -0.01 * rank, True, sure) for rank, (text, sure) in enumerate(pairs, 1)]
+    def __init__(self, script):
+        self.script, self.requests = script, []
 
-    def __getattr__(self, name):
-        def call(*arguments, **options):
-            with mock.patch("softgrade.leveling.searching.generate", self._generate):
-                return getattr(self._model, name)(*arguments, **options)
+    def generate(self, requests):
+        self.requests += requests
+        return [[Candidate(text, -0.1) for text in self._outputs(request)] for request in requests]
 
-        return call
+    def _outputs(self, request):
+        keys = [(request.text, request.prefix)] if request.prefix else [(request.text, request.grade), request.text]
+        return next((self.script[key] for key in keys if key in self.script), [request.text])
+
+
+class Trusting(Verifier):
+    """It doubts only the phrases in `doubts`, each with its risk."""
+
+    def __init__(self, doubts=None):
+        self.doubts, self.pairs = doubts or {}, []
+
+    def verify(self, pairs):
+        self.pairs += pairs
+        return [self._verdict(source, rewrite) for source, rewrite in pairs]
+
+    def _verdict(self, source, rewrite):
+        found = sorted((p for p in self.doubts if p in rewrite and p not in source), key=self.doubts.get, reverse=True)
+        places = [(rewrite.index(phrase), rewrite.index(phrase) + len(phrase)) for phrase in found]
+        faults = tuple(Fault("meaning", f'"{rewrite[a:b]}" may be wrong', output=(a, b)) for a, b in places)
+        return Verdict(self.doubts[found[0]] if found else 0.01, faults)
+
+
+class Scripted(Simplifier):
+    def __init__(self, script, doubts=None):
+        self.learned = Trusting(doubts)
+        super().__init__(ScriptedEngine(script), InTurn(Rules(), self.learned))
+
+    @property
+    def asked(self):
+        return [(request.text, request.grade) for request in self.engine.requests]

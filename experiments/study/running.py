@@ -7,6 +7,7 @@ from pathlib import Path
 
 import filelock
 import jax
+from softgrade.leveling.rewriting import rewrite_pairs
 
 from data_prep.newsela import PAPERS_COUNTS, newsela
 from experiments.study.held_out import sets_of, write_lines
@@ -20,7 +21,6 @@ from softgrade.config import Config
 from softgrade.corpus.pair_files import write_splits
 from softgrade.corpus.pairs import digest
 from softgrade.corpus.splits import load_splits
-from softgrade.leveling.rewriting import rewrite_pairs
 from softgrade.lexical.counts import WordCounts, graded_texts
 from softgrade.lexical.loss import Weighting, gather_weights, rewarding_new_words
 from softgrade.models.folder import load_model
