@@ -165,7 +165,8 @@ def _jitted_search(model: Model, beam: int, count: int, length_normalization: fl
 def _most_rows(beam: int) -> int:
     """On one device. An accelerator states its memory, and is idle unless the batch is large."""
     memory = jax.local_devices()[0].memory_stats()
-    rows = (
-        memory["bytes_limit"] // _BYTES_FOR_A_BEAM // beam if memory else min(_BEAMS_ON_A_CPU // beam, _ROWS_ON_A_CPU)
-    )
+    if memory:
+        rows = memory["bytes_limit"] // _BYTES_FOR_A_BEAM // beam
+    else:
+        rows = min(_BEAMS_ON_A_CPU // beam, _ROWS_ON_A_CPU)
     return 2 ** (max(rows, 1).bit_length() - 1)

@@ -1,16 +1,19 @@
 """From a model's name to an engine that runs it. An engine's module is imported only when it is chosen."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
 
 from softgrade.config import default_model
 from softgrade.engines.protocol import Engine
 from softgrade.errors import SoftgradeError
+from softgrade.models.stored import StoredModel, open_model
 from softgrade.progress import OnProgress, ignore_progress
 
 # Each value names a function `(model, precision, on_progress) -> Engine`. A new engine is one file and one line here.
 ENGINES = {
     "jax": "softgrade.engines.jax_engine:load",
+    "ctranslate2": "softgrade.engines.ct2.engine:load",
 }
 
 
@@ -45,6 +48,22 @@ def load_engine(
         raise SoftgradeError("--endpoint is not available in this version")
     model = default_model() if model is None else model
     if engine == "auto":
-        engine = "jax"
+        engine = automatic_engine(open_model(model, on_progress), precision)
     loaded: Engine = resolve_name(ENGINES[engine])(model, precision, on_progress)
     return loaded
+
+
+def automatic_engine(stored: StoredModel, precision: str | None = None) -> str:
+    """The name of the engine that "auto" stands for, given a model and the precision that was asked for."""
+    if stored.architecture != "t5" or precision == "bfloat16":
+        return "jax"
+    return "ctranslate2" if precision == "int8" or not _has_accelerator() else "jax"
+
+
+def _has_accelerator() -> bool:
+    """JAX takes seconds to import, so it is asked only if one of its plug-ins for an accelerator is installed."""
+    if not (find_spec("jax_plugins") or find_spec("libtpu")):
+        return False
+    import jax
+
+    return jax.default_backend() != "cpu"
