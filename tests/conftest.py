@@ -2,8 +2,6 @@ import contextlib
 import io
 import os
 import sys
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
@@ -16,8 +14,8 @@ import softgrade
 from softgrade.cli.commands import main
 from softgrade.cli.running import run
 from softgrade.corpus.pair_files import write_pairs
-from softgrade.models.folder import load_model
-from tests.scripted import CALIBRATION, Scripted
+from softgrade.verification import loading
+from tests.scripted import Scripted, Trusting
 from tests.toy_t5 import write_toy_t5
 from tests.toys import TINY, graded_pairs
 
@@ -50,8 +48,12 @@ def quick_compiling(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def usual_default_model(monkeypatch):
+def small_models(request, monkeypatch):
+    """Only slow tests run the shipped T5 and the learned verifier. The others have the BiLSTM and the rules."""
     monkeypatch.delenv("SOFTGRADE_MODEL", raising=False)
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setenv("SOFTGRADE_MODEL", "bilstm")
+        monkeypatch.setattr(loading, "VERIFIERS", [loading.VERIFIERS[0], lambda on_progress: Trusting()])
 
 
 @pytest.fixture
@@ -128,7 +130,6 @@ def inputs():
     return Path(__file__).parent / "inputs"
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def scripted():
-    trained = replace(load_model("bilstm"), calibration=CALIBRATION, condenses=True)
-    return partial(Scripted, trained)
+    return Scripted

@@ -5,12 +5,16 @@ from itertools import product
 
 import pytest
 
-from softgrade import SoftgradeError, SoftgradeWarning
-from softgrade.documents.plain import Prose
+from softgrade import SoftgradeError, SoftgradeWarning, Verdict, load
+from softgrade.documents.formats import parse_document
 from softgrade.leveling.choice import choose
 from softgrade.leveling.options import Option
 from softgrade.leveling.passages import passages
+from softgrade.leveling.settings import MOST_RISK
+from softgrade.leveling.suggestions import suggestions
 from softgrade.text.readability import fkgl
+from softgrade.verification import loading
+from tests.scripted import ScriptedEngine
 
 HARD = "The enormous animals consumed 5 additional bananas."
 MILD = "The enormous animals ate 5 more bananas."
@@ -31,7 +35,7 @@ def test_each_grade_gets_the_nearest_candidate_from_any_grade(scripted):
 
 def test_a_wrong_fact_is_refused_and_the_reason_is_given(scripted):
     assert scripted({HARD: [WRONG, EASY]}).rewrite(HARD, 2)[0].output == EASY
-    (kept,) = scripted({HARD: [WRONG]}).rewrite(HARD, 2)
+    (kept,) = scripted({HARD: [HARD.replace("5", "6")]}).rewrite(HARD, 2)
     assert (kept.output, kept.score) == (HARD, None)
     assert [notice.message for notice in kept.warnings] == [
         "kept as written: the rewrite turns 5 into 6",
@@ -45,19 +49,65 @@ def test_a_blank_output_never_passes_silently(scripted):
 
 
 def test_meaning_comes_before_the_grade(scripted):
-    (record,) = scripted({HARD: [(EASY, 0.1), MILD]}).rewrite(HARD, 2)
-    assert (record.output, codes(record)) == (MILD, ["grade_missed"])
+    draft = scripted({HARD: [EASY, MILD]}, {"huge beasts": 0.4}).level(HARD, 2)
+    assert (draft.text(2), codes(draft.records[0])) == (MILD, ["grade_missed"])
+    assert [option.text for option in suggestions(draft, 2)[0].options] == [EASY]
 
 
-def test_a_neighbour_is_milder_after_a_refusal_and_bolder_otherwise(scripted):
-    refused, timid = scripted({HARD: [WRONG], (HARD, 5): [EASY]}), scripted({HARD: [MILD], (HARD, 3): [EASY]})
-    assert refused.rewrite(HARD, 4)[0].output == timid.rewrite(HARD, 4)[0].output == EASY
+def test_a_doubtful_rewrite_that_is_used_is_flagged_with_its_words(scripted):
+    (record,) = scripted({HARD: [EASY]}, {"beasts": MOST_RISK}).rewrite(HARD, 2)
+    assert [(notice.code, "beasts" in notice.message) for notice in record.warnings] == [("check_meaning", True)]
+
+
+def test_one_bad_word_is_put_right_and_the_rest_is_used(scripted):
+    source = "The carriages were enormous, and they moved sluggishly."
+    model = scripted({source: ["The cars were huge. They moved slowly."]}, {"cars": 0.8})
+    assert model.rewrite(source, 2)[0].output == "The carriages were huge. They moved slowly."
+    assert {pair[0] for pair in model.learned.pairs} == {source}
+
+
+def test_the_search_goes_on_from_just_before_a_fault(scripted):
+    source = "Old carriages then transported numerous passengers."
+    script = {
+        source: ["Old cars then took off."],
+        (source, "Old carriages"): ["Old carriages then moved lots of folks."],
+    }
+    model = scripted(script, {"cars": 0.9, "took off": 0.8})
+    assert model.rewrite(source, 2)[0].output == "Old carriages then moved lots of folks."
+
+
+def test_an_engine_that_reads_is_told_the_fault(scripted):
+    model = scripted({HARD: [WRONG.replace("6", "6 or 7")]}, {"huge": 0.9, "ate": 0.9, "more": 0.9})
+    model.engine.reads_feedback = True
+    model.rewrite(HARD, 2)
+    assert any("turns 5 into 6" in " ".join(request.feedback) for request in model.engine.requests)
+    assert not any(request.prefix for request in model.engine.requests)
+
+
+def test_sound_edits_of_two_candidates_are_joined(scripted):
+    source = "Residents then purchased the enormous vehicles."
+    halves = ["Folks then bought the enormous vehicles.", "Residents then purchased the huge cars."]
+    assert scripted({source: halves}).rewrite(source, 2)[0].output == "Folks then bought the huge cars."
+
+
+def test_nearby_grades_are_tried_for_what_is_still_too_hard(scripted):
+    milder, bolder = scripted({(HARD, 5): [EASY]}), scripted({HARD: [MILD], (HARD, 3): [EASY]})
+    assert milder.rewrite(HARD, 4)[0].output == bolder.rewrite(HARD, 4)[0].output == EASY
 
 
 def test_a_second_pass_is_checked_against_the_first_source(scripted):
-    assert scripted({HARD: [MILD], MILD: [EASY]}).rewrite(HARD, 2)[0].output == EASY
-    assert scripted({HARD: [MILD], MILD: [WRONG]}).rewrite(HARD, 2)[0].output == MILD
-    assert scripted({HARD: [(MILD, 0.7)], MILD: [(EASY, 0.7)]}).rewrite(HARD, 2)[0].output == MILD
+    hard, mild, easy = (f"On that day, {text[0].lower()}{text[1:]}" for text in (HARD, MILD, EASY))
+    model = scripted({hard: [mild], mild: [easy]})
+    assert model.rewrite(hard, 2)[0].output == easy
+    assert (hard, easy) in model.learned.pairs
+
+
+def test_a_rewrite_that_could_not_be_chosen_is_not_verified(scripted):
+    harder = "The extraordinarily enormous animals consumed 5 additional bananas."
+    model = scripted({(HARD, 4): [MILD], HARD: [harder]})
+    model.rewrite(HARD, 4)
+    assert (HARD, 5) in model.asked
+    assert model.learned.pairs == [(HARD, MILD)]
 
 
 def test_a_passage_at_the_grade_stays_although_one_sentence_is_hard(scripted):
@@ -68,7 +118,7 @@ def test_a_passage_at_the_grade_stays_although_one_sentence_is_hard(scripted):
 
 def test_only_as_much_is_changed_as_the_grade_needs(scripted):
     other = HARD.replace("5", "7")
-    model = scripted({HARD: [(EASY, 0.7)], other: [EASY.replace("5", "7")]})
+    model = scripted({HARD: [EASY.replace("huge", "vast")], other: [EASY.replace("5", "7")]}, {"vast": 0.1})
     assert [record.output for record in model.rewrite(f"{HARD} {other}", 8)] == [HARD, EASY.replace("5", "7")]
 
 
@@ -89,18 +139,39 @@ def test_the_choice_lands_about_as_near_as_any_combination(seed):
     def miss(picked):
         return abs(fkgl(" ".join(option.text for option in picked)) - 7)
 
-    assert miss(choose(options, 7, lambda text: 0)) <= min(map(miss, product(*options))) + 0.8
+    assert miss(choose(options, [7])[7]) <= min(map(miss, product(*options))) + 0.8
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_lower_grade_is_never_harder(seed):
+    rng = random.Random(seed)
+
+    def sentence():
+        words = rng.choices(["animal", "cat", "cat", "elephants", "dog. The"], k=rng.randint(3, 25))
+        return Option(f"The {' '.join(words)} ran.", verdict=Verdict(rng.random() / 4))
+
+    chosen = choose([[sentence() for _ in range(4)] for _ in range(rng.randint(1, 6))], [7, 2, 3, 5, 9])
+    levels = [fkgl(" ".join(option.text for option in chosen[grade])) for grade in sorted(chosen)]
+    assert levels == sorted(levels)
+
+
+def test_a_passage_never_crosses_a_heading():
+    segments = parse_document("# One\n\nA dog ran.\n\nIt hid.\n\n# Two\n\nA cat sat.", markdown=True).segments
+    assert passages(segments) == [[1, 2], [4]]
 
 
 def test_a_long_document_is_leveled_in_passages_that_end_with_paragraphs():
-    segments = Prose("Title\n\n" + "\n\n".join(["The dog ran to the old red barn and hid. " * 10] * 5)).segments
+    segments = parse_document(
+        "Title\n\n" + "\n\n".join(["The dog ran to the old red barn and hid. " * 10] * 5)
+    ).segments
     assert [(part[0], len(part)) for part in passages(segments)] == [(1, 20), (21, 20), (41, 10)]
 
 
 def test_a_kept_term_survives_in_any_inflection(scripted):
     kept = "Each huge animal ate 5 more bananas."
     assert scripted({HARD: [EASY, kept]}).rewrite(HARD, 2, keep="ANIMAL")[0].output == kept
-    assert codes(scripted({HARD: [EASY]}).rewrite(HARD, 2, keep=["animal"])[0])[0] == "keep"
+    repaired = scripted({HARD: [EASY]}).rewrite(HARD, 2, keep=["animal"])[0].output
+    assert repaired == MILD
     with pytest.warns(SoftgradeWarning, match="does not have these terms to keep: zebra"):
         scripted({}).rewrite(HARD, 2, keep="zebra, banana")
 
@@ -140,3 +211,22 @@ def test_condensing_shortens_text_that_is_easy_already(scripted):
     source, short = "The old dog ran home when the rain began to fall.", "The dog ran home."
     model = scripted({source: [short]})
     assert (model.simplify(source, 8), model.simplify(source, 8, condense=True)) == (source, short)
+
+
+def test_a_condensed_rewrite_may_lose_a_number_but_not_change_one_or_lose_a_lone_not(scripted):
+    source = "The old bridge, which opened in 1932, does not carry 8 lanes."
+    sound, wrong = "The old bridge does not carry 8 lanes.", "The old bridge does not carry 6 lanes."
+    model = scripted({source: [wrong, sound.replace(" not", ""), sound]})
+    model.rewrite(source, 8, condense=True)
+    assert {pair[0] for pair in model.learned.pairs} == {sound}
+    assert wrong not in {pair[1] for pair in model.learned.pairs}
+
+
+def test_without_the_verifier_the_text_stays_and_one_warning_says_why(monkeypatch):
+    def unavailable(on_progress):
+        raise SoftgradeError("no network")
+
+    monkeypatch.setattr(loading, "VERIFIERS", [unavailable])
+    with pytest.warns(SoftgradeWarning, match="stays as it is.*no network.*--raw") as caught:
+        assert load(ScriptedEngine({HARD: [EASY]})).simplify(f"{HARD} {HARD}", 2) == f"{HARD} {HARD}"
+    assert len(caught) == 1

@@ -12,12 +12,13 @@ from matplotlib.figure import Figure
 from experiments.study.plan import EVERY_GRADE
 from experiments.study.report import Report
 from softgrade.corpus.batches import Example, Widths, make_batch
+from softgrade.engines.jax_engine import JaxEngine
 from softgrade.errors import SoftgradeError
-from softgrade.leveling.simplifier import Simplifier
 from softgrade.lexical.counts import WordCounts
 from softgrade.lexical.table import weight_table
 from softgrade.models.bilstm.model import BiLSTM
 from softgrade.models.folder import load_model
+from softgrade.simplifier import Simplifier
 
 
 def _plot(width: float = 6, height: float = 4, **labels: Any) -> tuple[Figure, Axes]:
@@ -89,7 +90,7 @@ def attention(model: str | Path, source: str, grade: int) -> Figure:
     trained = load_model(model)
     if not isinstance(network := trained.model, BiLSTM):
         raise SoftgradeError("only a BiLSTM has one attention to show")
-    output = Simplifier(trained).rewrite([source], grade, raw=True)[0].output
+    output = Simplifier(JaxEngine(trained)).rewrite([source], grade, raw=True)[0].output
     read, written = network.source_ids(network.tokenize(source), grade), [*network.tokenize(output), network.end_id]
     batch = make_batch([Example(read, written, grade)], 1, Widths(len(read), len(written)))
     rows, columns = (list(map(network.vocabulary.spelling, ids)) for ids in (written, read))

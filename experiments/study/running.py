@@ -7,7 +7,6 @@ from pathlib import Path
 
 import filelock
 import jax
-from softgrade.leveling.rewriting import rewrite_pairs
 
 from data_prep.newsela import PAPERS_COUNTS, newsela
 from experiments.study.held_out import sets_of, write_lines
@@ -16,11 +15,13 @@ from experiments.study.plan import EVERY_GRADE, Study, slug
 from experiments.study.report import Report
 from experiments.study.results import Results
 from experiments.study.weightings import mean_weights, pmi_bias, shuffled
-from softgrade.cli.terminal import progress_bar, tell
+from softgrade.cli.terminal import showing_progress, tell
 from softgrade.config import Config
 from softgrade.corpus.pair_files import write_splits
 from softgrade.corpus.pairs import digest
 from softgrade.corpus.splits import load_splits
+from softgrade.engines.jax_engine import JaxEngine
+from softgrade.leveling.raw import rewrite_pairs
 from softgrade.lexical.counts import WordCounts, graded_texts
 from softgrade.lexical.loss import Weighting, gather_weights, rewarding_new_words
 from softgrade.models.folder import load_model
@@ -148,8 +149,8 @@ class _Runner:
         task = prepare(config, self._splits, trained)
         requests = {(pair.source, pair.grade): pair for test in self.sets.values() for pair in test.pairs}
         bias = pmi_bias(task, self._study.systems[name].pmi_bias)
-        with progress_bar("decoding") as on_progress:
-            written = rewrite_pairs(trained, list(requests.values()), bias=bias, on_progress=on_progress)
+        with showing_progress() as on_progress:
+            written = rewrite_pairs(JaxEngine(trained, bias=bias), list(requests.values()), on_progress=on_progress)
         rewrites = dict(zip(requests, written, strict=True))
         outputs = {key: [rewrites[pair.source, pair.grade] for pair in test.pairs] for key, test in self.sets.items()}
         for key, lines in outputs.items():

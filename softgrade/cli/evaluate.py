@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from softgrade.cli.arguments import Parser
-from softgrade.cli.terminal import print_table, progress_bar
+from softgrade.cli.terminal import print_table, showing_progress
 from softgrade.errors import SoftgradeError
 from softgrade.text.files import read_lines, read_text, split_lines
 from softgrade.text.grades import parse_grade
@@ -111,14 +111,15 @@ def _score_model(arguments: argparse.Namespace) -> dict[str, Any]:
     pairs = load_splits(arguments.data, arguments.encoding).test
     if not pairs:
         raise SoftgradeError(f"{arguments.data} has no test pairs")
-    from softgrade.leveling.rewriting import rewrite_pairs
+    from softgrade.engines.jax_engine import JaxEngine
+    from softgrade.leveling.raw import rewrite_pairs
     from softgrade.metrics.scores import all_scores
     from softgrade.models.folder import load_model
 
     trained = load_model(arguments.model, arguments.precision)
     counts = _counts(arguments) or trained.word_counts
-    with progress_bar("decoding") as on_progress:
-        outputs = rewrite_pairs(trained, pairs, beam=arguments.beam, on_progress=on_progress)
+    with showing_progress() as on_progress:
+        outputs = rewrite_pairs(JaxEngine(trained), pairs, beam=arguments.beam, on_progress=on_progress)
     return all_scores(
         [pair.source for pair in pairs],
         outputs,

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from softgrade.progress import OnProgress, Progress
@@ -22,17 +22,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
     for label, *values in cells:
         print_text("  ".join([label.ljust(first), *map(str.rjust, values, widths)]).rstrip() + "\n")
-
-
-@contextmanager
-def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
-    """Shown only in a terminal. Yields a function of how many are done, and of how many."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as progress:
-        bar = progress.add_task(description, total=None)
-        yield lambda done, total: progress.update(bar, completed=done, total=total)
 
 
 def tell(kind: str, message: object) -> None:

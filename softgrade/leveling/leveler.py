@@ -195,14 +195,11 @@ def _to_rewrite(draft: Draft, passage: Passage) -> list[tuple[int, int]]:
     """Each sentence's index with a grade. A passage at or below a grade stays, and so does a sentence that is."""
     every_sentence = draft.settings.condense or draft.settings.nbest > 1
     level = level_of(draft.unchanged(index) for index in passage)
-    return [
-        (index, grade)
-        for grade in draft.grades
-        for index in passage
-        if every_sentence
-        or min(level, draft.unchanged(index).level) > grade
-        or draft.unchanged(index).has_caution("avoid")
-    ]
+
+    def needs_it(sentence: Option, grade: int) -> bool:
+        return every_sentence or min(level, sentence.level) > grade or sentence.has_caution("avoid")
+
+    return [(index, grade) for grade in draft.grades for index in passage if needs_it(draft.unchanged(index), grade)]
 
 
 def _later_needs(

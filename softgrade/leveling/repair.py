@@ -49,8 +49,8 @@ def opening_before_fault(source: str, rewrite: str, fault: Fault) -> str | None:
 def joined(source: str, first: str, second: str) -> str | None:
     """The edits of `first`, and those of `second` that keep clear of them. None if that adds nothing.
 
-    >>> joined("Many purchased enormous old boats.", "Many bought enormous old boats.", "Many purchased enormous old ships.")
-    'Many bought enormous old ships.'
+    >>> joined("We purchased old vessels.", "We bought old vessels.", "We purchased old ships.")
+    'We bought old ships.'
     """
     own = edits_between(source, first)
     borrowed = [edit for edit in edits_between(source, second) if not any(_touch(edit[:2], each[:2]) for each in own)]

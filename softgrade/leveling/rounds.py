@@ -1,4 +1,4 @@
-"""What to try for a sentence that is still too hard. Each round proposes rewrites, or searches to ask the engine for."""
+"""What to try for a sentence that is still too hard. Each round proposes rewrites, or searches for the engine."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -106,7 +106,7 @@ def search_from_the_fault(need: Need) -> Iterator[Proposal]:
 
 
 def simplify_again(need: Need) -> Iterator[Proposal]:
-    """What is still hard in the current choice goes through the engine once more. A short source is easier to get right."""
+    """What is still hard in the current choice goes through the engine again, which does better on short text."""
     if need.current is need.sentence.unchanged:
         return
     for part in sentences(need.current.text):

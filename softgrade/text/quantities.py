@@ -92,7 +92,7 @@ def _value(match: re.Match[str]) -> Fraction | str:
     if not match["part"]:
         return count
     part = re.split("[ -]", match["part"])[-1]
-    if part in _ORDINAL and not match["words"] and not match.string.startswith(" of", match.end()):
+    if part in _ORDINAL and not match["words"] and not match.string.startswith((" of", " as "), match.end()):
         return Fraction(_ORDINAL[part])
     if part in _ORDINAL and count >= 20:
         return count + _ORDINAL[part]

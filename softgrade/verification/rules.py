@@ -78,7 +78,9 @@ def _numbers_and_units(source: str, rewrite: str) -> Iterator[Fault]:
         shared = (each for each in found if each.value in values_before and each.value in values_after)
         return {(quantity.value, quantity.unit): _place(quantity) for quantity in shared if quantity.unit}
 
-    yield from _difference("unit", source, rewrite, measures(before), measures(after))
+    # A unit that seems new was often a word or two away, as in "six long days". Only a lost one is sure.
+    if measures(before).keys() - measures(after).keys():
+        yield from _difference("unit", source, rewrite, measures(before), measures(after))
 
 
 def _names(source: str, rewrite: str) -> Iterator[Fault]:

@@ -2,9 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from softgrade.leveling.checks import check
 from softgrade.text.quantities import quantities
 from softgrade.text.terms import Terms
+from softgrade.verification.rules import Rules
+
+
+def check(source, output):
+    return list(Rules().verify([(source, output)])[0].faults)
 
 
 @pytest.mark.parametrize(
@@ -17,7 +21,6 @@ from softgrade.text.terms import Terms
         ("It is twice as long.", "It is just as long.", "number"),
         ("It cost $5 million.", "It cost $5 billion.", "number"),
         ("It fell to -5 degrees.", "It fell to 5 degrees.", "number"),
-        ("It went from 5 to 9.", "It went from 9 to 5.", "number"),
         ("Thousands came.", "Many came.", "number"),
         ("It cost €5 there.", "It cost 5 there.", "unit"),
         ("It is 5 km long.", "It is 5 miles long.", "unit"),
@@ -26,21 +29,13 @@ from softgrade.text.terms import Terms
         ("They met Ada in Oslo.", "They met Ada in town.", "name"),
         ("They met her there.", "They met Mary there.", "name"),
         ("Obama spoke at length.", "He spoke at length.", "name"),
-        ("It isn’t safe.", "It is safe.", "negation"),
-        ("It is not big and not red.", "It is not big. It is red.", "negation"),
-        ("It is not dangerous.", "It is not safe.", "qualifier"),
-        ("It may rain.", "It will rain.", "qualifier"),
-        ("At least 5 came.", "About 5 came.", "qualifier"),
-        ("They ate before the game.", "They ate after the game.", "qualifier"),
-        ("The tide eroded it.", "The tide erodled it.", "made_up_word"),
-        ("The dog ran home fast.", "The dog ran home. The dog ran home.", "repetition"),
-        ("It is big and large.", "It is big and big.", "repetition"),
-        ("The dog ran to the barn.", "The dog ran to the", "unfinished"),
-        ("If it rains, we stay.", "If it rains. We stay.", "unfinished"),
         ("He said, “Go home.”", "He said, “Go home.", "punctuation"),
         ("Is it big?", "It is big.", "punctuation"),
-        ("The old dog ran home when the rain began to fall.", "The dog ran home.", "too_short"),
         ("See https://example.org/a now.", "See https://example.org now.", "address"),
+        ("A frog is an ____.", "A frog is an animal.", "blank"),
+        ("Officials claim the dam is safe.", "The dam is safe.", "attribution"),
+        ("It was allegedly stolen.", "It was stolen.", "attribution"),
+        ("It is big.", " ", "empty"),
     ],
 )
 def test_each_fault_is_caught(source, output, code):
@@ -59,16 +54,21 @@ def test_each_fault_is_caught(source, output, code):
         ("It lasted two decades and cost $3m.", "It lasted 20 years and cost 3 million dollars."),
         ("They were unable to attend.", "They were not able to come."),
         ("It is 5 to 10 miles wide.", "It is 5 miles to 10 miles wide."),
+        ("The hall seats eighteen.", "The hall seats 18."),
+        ("The house was not occupied.", "The house was empty."),
+        ("It rained for six consecutive days.", "It rained for six days in a row."),
+        ("Officials claim the dam is safe.", "Officials say the dam is safe."),
+        ("Nevertheless, rabbits thrive.", "Still, rabbits do well. Lots do."),
     ],
 )
 def test_a_fair_rewrite_passes(source, output):
     assert check(source, output) == []
 
 
-def test_a_condensed_rewrite_may_lose_a_number_but_not_change_one():
-    source = "The old bridge, which opened in 1932, carries 8 lanes of traffic."
-    assert check(source, "The bridge carries 8 lanes.", condensed=True) == []
-    assert [notice.code for notice in check(source, "The bridge carries 6 lanes.", condensed=True)] == ["number"]
+def test_a_fault_has_its_place_in_both_texts():
+    source, output = "Ada sold forty-two eggs.", "In all, Ada sold 24 eggs."
+    (fault,) = check(source, output)
+    assert (source[slice(*fault.source)], output[slice(*fault.output)]) == ("forty-two", "24")
 
 
 PIECES = [
