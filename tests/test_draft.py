@@ -54,12 +54,12 @@ def codes(draft, index, grade):
 def test_a_toy_engine_levels_a_word_file_without_jax(tmp_path):
     handout = docx.Document()
     handout.add_heading("Whales")
-    handout.add_paragraph("The enormous animal had an enormous appetite.")
+    handout.add_paragraph("The enormous animal had one enormous appetite.")
     handout.save(tmp_path / "in.docx")
     command = [sys.executable, "-c", TOY, tmp_path / "in.docx", tmp_path / "out.docx"]
     subprocess.run(command, cwd=Path(__file__).parents[1], check=True)
     written = [paragraph.text for paragraph in docx.Document(tmp_path / "out.docx").paragraphs]
-    assert written == ["Whales", "The big animal had an big appetite."]
+    assert written == ["Whales", "The big animal had one big appetite."]
 
 
 def test_a_cancelled_draft_keeps_its_passages_and_goes_on_later():
@@ -120,6 +120,7 @@ def test_asking_for_an_easier_one_searches_lower_and_chooses_nothing():
 def test_the_users_definitions_go_with_the_versions_that_have_the_term():
     draft = Draft(parse_document(HARD), [2, 12])
     leveler_of({HARD: [EASY]}).level(draft)
+    draft.restore(0, 12)
     draft.define("beast", "a wild animal")
     draft.define("zoo", "a park for animals")
     own = [{entry.term for entry in draft.glossary(grade)} & {"beast", "zoo"} for grade in (2, 12)]

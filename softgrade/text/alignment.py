@@ -45,7 +45,9 @@ def edits_between(source: str, rewrite: str) -> tuple[Edit, ...]:
     [(' enormous', ' huge'), (', and it', '. It'), (' migrates', ' moves')]
     """
     old, new = _tokens(source), _tokens(rewrite)
-    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    # The last full stops belong together. Left in, the source's would pair with that of a split.
+    ending = len(list(takewhile(lambda pair: pair[0] == pair[1], zip(reversed(old), reversed(new), strict=False))))
+    steps = SequenceMatcher(None, old[: len(old) - ending], new[: len(new) - ending], autojunk=False).get_opcodes()
     changed = [_Stretch(range(a, b), range(c, d)) for kind, a, b, c, d in steps if kind != "equal"]
     old_offsets, new_offsets = _offsets(old), _offsets(new)
     return tuple(

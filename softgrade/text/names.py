@@ -2,6 +2,7 @@
 
 import re
 
+from softgrade.text.quantities import quantities
 from softgrade.text.word_forms import is_function_word, known_lemmas, without_contraction
 from softgrade.text.words import WORD
 
@@ -39,4 +40,4 @@ def names(text: str) -> set[str]:
 
 
 def _is_common(word: str) -> bool:
-    return is_function_word(word) or bool(known_lemmas(word))
+    return is_function_word(word) or bool(known_lemmas(word)) or bool(quantities(word))
