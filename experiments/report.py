@@ -99,7 +99,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser.add_argument("--outputs", type=Path, metavar="DIR", help="keep this model's rewrites here, and reuse them")
     parser.add_argument("--show-text", action="store_true", help="print the sampled rewrites, to read or label")
     parser.add_argument("--every", type=positive, default=1, metavar="N", help="thin the articles and ASSET valid")
-    parser.add_precision()
+    parser.add_argument("--precision", choices=("float32", "bfloat16", "int8"), help="default: the engine's own")
     arguments = parser.parse_args(argv)
     outputs = Outputs(arguments.model, arguments.precision, arguments.outputs)
     if arguments.only in (None, "articles"):
