@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from softgrade.engines.protocol import Engine
     from softgrade.lexical.loss import Weighting
     from softgrade.simplifier import Simplifier
+    from softgrade.training.own_table import OwnTable
 
 
 def load(
@@ -79,13 +80,30 @@ def check(
     return check_pairs(source, rewrite, on_progress)
 
 
-def fit(config: Config, weighting: "Weighting | None" = None) -> "Simplifier":
-    """Trains, or resumes, the run that `config` describes, and gives its best model.
+def fit(
+    config: Config,
+    weighting: "Weighting | None" = None,
+    *,
+    table: "OwnTable | None" = None,
+    on_progress: OnProgress = ignore_progress,
+) -> "Simplifier":
+    """Trains, or resumes, the run that `config` describes.
 
     Args:
         config: from `make_config`.
-        weighting: `(table, batch) -> weights`, in the shape of `batch.target`. It runs inside the jitted step.
-            The default is the paper's, `table[batch.target, batch.grade[:, None]]`.
+        weighting: `(table, batch) -> weights`, in the shape of `batch.target`, finite and not negative. It runs
+            inside the jitted step. The default is the paper's, `table[batch.target, batch.grade[:, None]]`.
+        table: a weight table in place of the one that `config.loss` names. It is a graded word list,
+            `{word: grade}`; or weights by word, `{word: {grade: weight}}`; or an array with a row for each of
+            the model's tokens and 13 columns, of which column l is grade l.
+        on_progress: is told of each step and validation. If it raises `Cancelled`, the run is saved and stops, as
+            it does on `KeyboardInterrupt`. The same call then resumes it.
+
+    Returns:
+        The run's best model.
+
+    Example:
+        model = fit(make_config("small", out="runs/listed"), table={"big": 2, "enormous": 5})
     """
     from softgrade.corpus.splits import load_splits
 
@@ -93,8 +111,8 @@ def fit(config: Config, weighting: "Weighting | None" = None) -> "Simplifier":
     from softgrade.lexical.loss import gather_weights
     from softgrade.training.run import run_training
 
-    run_training(config, splits, weighting or gather_weights)
-    return load(config.run_folder)
+    run_training(config, splits, weighting or gather_weights, table, on_progress)
+    return load(config.run_folder, engine="jax")  # It is running already, and needs no converted copy of the model.
 
 
 def score(

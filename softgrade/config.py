@@ -1,4 +1,7 @@
-"""Frozen settings and the presets. Every field of `Config` is also a flag of `train` and a TOML key."""
+"""Frozen settings and the presets.
+
+Settings are grouped by what they belong to. Each is a flag of `train` and a TOML key.
+"""
 
 import dataclasses
 import difflib
@@ -23,19 +26,8 @@ def _setting(default: Any, help: str, **limits: Any) -> Any:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ModelConfig:
-    """What fixes a BiLSTM's shape. It is stored with the model."""
-
-    tokens: str = _setting("subwords", "the vocabulary's unit", choices=("subwords", "words"))
-    vocabulary_size: int = _setting(4000, "most tokens in the vocabulary", least=1, below=LARGEST_VOCABULARY + 1)
-    embedding_size: int = _setting(192, "width of the embeddings", least=1)
-    hidden_size: int = _setting(256, "width of each LSTM", least=1)
-    attention_size: int = _setting(64, "width of the attention's hidden layer", least=1)
-    layers: int = _setting(1, "LSTM layers in the encoder and in the decoder", least=1)
-    grade_token: bool = _setting(True, "tell the model the target grade; without it, it is the plain s2s")
-    grade_every_step: bool = _setting(True, "also add the grade token's embedding to every input")
-    copy_gate: bool = _setting(True, "let the model copy source tokens")
-    max_length: int = _setting(80, "most tokens in a source or target", least=1, below=1025)
+class Settings:
+    """A group of settings. Each is checked against its type and its limits."""
 
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
@@ -43,21 +35,37 @@ class ModelConfig:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Config(ModelConfig):
-    """A whole training run. Build one with `make_config`, which applies the preset."""
+class RunSettings(Settings):
+    """Where a run starts, where it goes, and when it stops."""
 
     preset: str = _setting("small", "the settings to start from", choices=("small", "paper", "t5"))
-    data: str | None = _setting(
-        None, "a pair file, a folder of train, valid and test files, or tfds:NAME (default: the starter corpus)"
-    )
-    encoding: str = _setting("utf-8", "the encoding of the pair files")
     out: str | None = _setting(None, "the run folder; an unfinished one is resumed (default: runs/PRESET-LOSS-SEED)")
     init: str | None = _setting(None, "start from this model's weights, shape and vocabulary: a folder, bilstm or t5")
     seed: int = _setting(0, "seed of the weights, the batches and dropout", least=0, below=2**31)
     precision: str = _setting("float32", "of matrix products; sums and stored weights are float32", choices=PRECISIONS)
+    max_steps: int = _setting(
+        0, f"stop at this step; 0 for no limit (small on the starter corpus: {_FIRST_RUN_STEPS})", least=0
+    )
+    validate_every: int = _setting(250, "steps between validations and checkpoints; 0 for once an epoch", least=0)
+    patience: int = _setting(4, "stop after this many validations without a better perplexity", least=1)
 
-    base: str | None = _setting(None, "the pretrained T5: a folder, or OWNER/MODEL[@REVISION] on the Hugging Face hub")
-    lora_rank: int = _setting(16, "rank of T5's adapter; 0 trains all its weights instead", least=0, below=1025)
+
+@dataclass(frozen=True, kw_only=True)
+class DataSettings(Settings):
+    """The pairs."""
+
+    data: str | None = _setting(
+        None, "a pair file, a folder of train, valid and test files, or tfds:NAME (default: the starter corpus)"
+    )
+    encoding: str = _setting("utf-8", "the encoding of the pair files")
+    grade_labels: str = _setting(
+        "given", "measured replaces each pair's grades with its own sentences' FKGL", choices=("given", "measured")
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class LossSettings(Settings):
+    """The weight of each target token."""
 
     loss: str = _setting("ppmi", "how target words are weighted", choices=("ce", "tfidf", "ppmi"))
     count_sides: str = _setting("target", "the sides that the weight table counts", choices=("target", "both"))
@@ -68,9 +76,11 @@ class Config(ModelConfig):
         0.0, "share of a grade's counts that is taken from the grades beside it", least=0, below=1
     )
     new_word_weight: float = _setting(0.0, "added to the weight of each target token that the source lacks", least=0)
-    grade_labels: str = _setting(
-        "given", "measured replaces each pair's grades with its own sentences' FKGL", choices=("given", "measured")
-    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class OptimizerSettings(Settings):
+    """How each step changes the weights."""
 
     batch_size: int = _setting(64, "pairs in a batch, over all devices", least=1)
     learning_rate: float = _setting(3e-3, "Adam's learning rate", above=0)
@@ -78,41 +88,92 @@ class Config(ModelConfig):
     decay_steps: int = _setting(0, "step by which the learning rate falls to a twentieth; 0 keeps it level", least=0)
     clip_norm: float = _setting(1.0, "largest gradient norm", above=0)
     dropout: float = _setting(0.15, "dropout on each LSTM's input and state, or on T5's sublayers", least=0, below=1)
-    embedding_dropout: float = _setting(0.05, "share of input embeddings that are dropped whole", least=0, below=1)
     average_decay: float = _setting(
         0.99, "decay of the moving average of weights that is kept; 0 for none", least=0, below=1
     )
 
-    max_steps: int = _setting(
-        0, f"stop at this step; 0 for no limit (small on the starter corpus: {_FIRST_RUN_STEPS})", least=0
-    )
-    validate_every: int = _setting(250, "steps between validations and checkpoints; 0 for once an epoch", least=0)
-    patience: int = _setting(4, "stop after this many validations without a better perplexity", least=1)
+
+@dataclass(frozen=True, kw_only=True)
+class SearchDefaults(Settings):
+    """How the trained model decodes, unless it is told otherwise."""
+
     beam: int = _setting(5, "the beam that the model decodes with by default", least=1, below=LARGEST_BEAM + 1)
     length_normalization: float = _setting(
         1.0, "search ranks outputs by log p / length to this power", least=0, below=10
     )
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        foreign = _BILSTM_ONLY if self.preset == "t5" else _T5_ONLY
-        for field in dataclasses.fields(self):
-            if field.name in foreign and getattr(self, field.name) != field.default:
-                raise SoftgradeError(f"{flag(field.name)} does not apply to --preset {self.preset}")
-        if self.preset == "t5" and not self.base:
-            raise SoftgradeError("--preset t5 needs a --base, such as google/flan-t5-small")
 
-    @property
-    def model(self) -> ModelConfig:
-        return ModelConfig(**{field.name: getattr(self, field.name) for field in dataclasses.fields(ModelConfig)})
+@dataclass(frozen=True, kw_only=True)
+class InputSettings(Settings):
+    """What either kind of model reads."""
+
+    grade_token: bool = _setting(True, "tell the model the target grade; without it, it is the plain s2s")
+    max_length: int = _setting(80, "most tokens in a source or target", least=1, below=1025)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelConfig(InputSettings):
+    """What fixes a BiLSTM's shape. It is stored with the model."""
+
+    tokens: str = _setting("subwords", "the vocabulary's unit", choices=("subwords", "words"))
+    vocabulary_size: int = _setting(4000, "most tokens in the vocabulary", least=1, below=LARGEST_VOCABULARY + 1)
+    embedding_size: int = _setting(192, "width of the embeddings", least=1)
+    hidden_size: int = _setting(256, "width of each LSTM", least=1)
+    attention_size: int = _setting(64, "width of the attention's hidden layer", least=1)
+    layers: int = _setting(1, "LSTM layers in the encoder and in the decoder", least=1)
+    grade_every_step: bool = _setting(True, "also add the grade token's embedding to every input")
+    copy_gate: bool = _setting(True, "let the model copy source tokens")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Config(InputSettings, SearchDefaults, OptimizerSettings, LossSettings, DataSettings, RunSettings):
+    """What every training run has. `make_config` gives a `BiLSTMConfig` or a `T5Config`, which add their model's."""
 
     @property
     def run_folder(self) -> Path:
+        """`out`, or the default for this preset, loss and seed."""
         return Path(self.out or f"runs/{self.preset}-{self.loss}-{self.seed}")
 
 
-_T5_ONLY = {"base", "lora_rank"}
-_BILSTM_ONLY = {*ModelConfig.__annotations__, "embedding_dropout"} - {"grade_token", "max_length"}
+@dataclass(frozen=True, kw_only=True)
+class BiLSTMConfig(ModelConfig, Config):
+    """A run that trains a BiLSTM."""
+
+    embedding_dropout: float = _setting(0.05, "share of input embeddings that are dropped whole", least=0, below=1)
+
+    @property
+    def model(self) -> ModelConfig:
+        """The part that is stored with the model."""
+        return ModelConfig(**{field.name: getattr(self, field.name) for field in dataclasses.fields(ModelConfig)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class T5Config(Config):
+    """A run that tunes a pretrained T5."""
+
+    base: str | None = _setting(None, "the pretrained T5: a folder, or OWNER/MODEL[@REVISION] on the Hugging Face hub")
+    lora_rank: int = _setting(16, "rank of T5's adapter; 0 trains all its weights instead", least=0, below=1025)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.base:
+            raise SoftgradeError("--preset t5 needs a --base, such as google/flan-t5-small")
+
+
+# Each group's title in `train --help`. A setting that two of them have is listed under the first.
+GROUPS: dict[str, type[Settings]] = {
+    "the run": RunSettings,
+    "the data": DataSettings,
+    "the loss": LossSettings,
+    "the optimiser": OptimizerSettings,
+    "decoding": SearchDefaults,
+    "either model": InputSettings,
+    "the BiLSTM (presets small and paper)": BiLSTMConfig,
+    "T5 (preset t5)": T5Config,
+}
+DEFAULTS: dict[str, Any] = {
+    field.name: field.default for group in GROUPS.values() for field in dataclasses.fields(group)
+}
 
 PRESETS: dict[str, dict[str, Any]] = {
     "small": {},
@@ -152,14 +213,20 @@ _FULL_FINE_TUNING_RATE = 2e-4
 def make_config(preset: str | None = None, **settings: Any) -> Config:
     """A preset's settings, with the named ones changed. The preset is "small" or, with `init="t5"`, "t5".
 
+    Args:
+        preset: "small", "paper" or "t5".
+        settings: any flag of `softgrade train`, with underscores for its hyphens.
+
+    Returns:
+        A `T5Config` for the preset "t5", and otherwise a `BiLSTMConfig`. Every setting is an attribute of it.
+
     >>> config = make_config("paper", loss="tfidf")
     >>> config.hidden_size, config.loss
     (1024, 'tfidf')
     """
-    names = [field.name for field in dataclasses.fields(Config)]
     for name, value in settings.items():
-        if name not in names:
-            close = difflib.get_close_matches(name, names, n=1)
+        if name not in DEFAULTS:
+            close = difflib.get_close_matches(name, DEFAULTS, n=1)
             raise SoftgradeError(f"there is no setting {name!r}" + (f"; did you mean {close[0]}?" if close else ""))
         if isinstance(value, os.PathLike):
             settings[name] = os.fspath(value)
@@ -169,7 +236,14 @@ def make_config(preset: str | None = None, **settings: Any) -> Config:
         settings.setdefault("learning_rate", _FULL_FINE_TUNING_RATE)
     if preset == "small" and settings.get("data") is None:
         settings.setdefault("max_steps", _FIRST_RUN_STEPS)  # A newcomer's first run should end in minutes.
-    return Config(preset=preset, **(PRESETS.get(str(preset), {}) | settings))
+    kind = T5Config if preset == "t5" else BiLSTMConfig
+    own = {field.name for field in dataclasses.fields(kind)}
+    chosen = PRESETS.get(str(preset), {}) | settings
+    for name, value in chosen.items():
+        # A run's config.json lists the other model's settings too, at their defaults.
+        if name not in own and value != DEFAULTS[name]:
+            raise SoftgradeError(f"{flag(name)} does not apply to --preset {preset}")
+    return kind(preset=preset, **{name: value for name, value in chosen.items() if name in own})
 
 
 def default_model() -> str:
@@ -177,6 +251,11 @@ def default_model() -> str:
 
 
 def flag(name: str) -> str:
+    """A setting's name on the command line.
+
+    >>> flag("batch_size")
+    '--batch-size'
+    """
     return "--" + name.replace("_", "-")
 
 

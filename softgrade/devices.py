@@ -24,6 +24,11 @@ class Devices:
         processes = len({device.process_index for device in self._devices})
         return f"{len(self)} × {self._devices[0].device_kind}" + (f" in {processes} processes" if processes > 1 else "")
 
+    @property
+    def are_accelerators(self) -> bool:
+        """Whether they are GPUs or TPUs."""
+        return bool(self._devices[0].platform != "cpu")
+
     def rows(self, batch_size: int) -> int:
         """The batch's height once it is filled up to divide evenly."""
         return batch_size + -batch_size % len(self)

@@ -14,6 +14,7 @@ import softgrade
 from softgrade.cli.commands import main
 from softgrade.cli.running import run
 from softgrade.corpus.pair_files import write_pairs
+from softgrade.progress import ignore_progress
 from softgrade.verification import loading
 from tests.scripted import Scripted, Trusting
 from tests.toy_t5 import write_toy_t5
@@ -90,9 +91,9 @@ def toy_run(toy_data, tmp_path_factory):
 
 @pytest.fixture
 def fit(toy_data, tmp_path):
-    def train(name, weighting=None, **settings):
+    def train(name, weighting=None, table=None, on_progress=ignore_progress, **settings):
         config = softgrade.make_config(**{**TINY, "data": toy_data, "out": tmp_path / name, **settings})
-        softgrade.fit(config, weighting)
+        softgrade.fit(config, weighting, table=table, on_progress=on_progress)
         return tmp_path / name
 
     return train

@@ -7,7 +7,7 @@ import sys
 import time
 
 import softgrade
-from softgrade.training.loop import Trainer
+from softgrade.training.trainer import Trainer
 
 
 def train(settings, events):
@@ -19,7 +19,7 @@ def train(settings, events):
 
         return call
 
-    Trainer._save, Trainer._update = announced(Trainer._save, "save"), announced(Trainer._update, "step")
+    Trainer.save, Trainer.update = announced(Trainer.save, "save"), announced(Trainer.update, "step")
     softgrade.fit(softgrade.make_config(**settings))
 
 

@@ -12,13 +12,13 @@ import threading
 from contextlib import contextmanager
 from pathlib import Path
 
-import jax.numpy as jnp
+import jax
 import numpy as np
 import pytest
 
 import softgrade
 from softgrade.models.t5.pretrained import Pretrained
-from softgrade.training.loop import Trainer
+from softgrade.training.trainer import Trainer
 from tests.toys import TINY, flags, metrics, weights
 
 ROOT = Path(__file__).parents[1]
@@ -71,7 +71,7 @@ def test_sigterm_saves_and_exits(toy_data, tmp_path):
 def test_a_full_disk_stops_the_run_and_it_resumes_later(fit, monkeypatch, tmp_path, message):
     from softgrade.training.checkpoints import Checkpoints
 
-    owner, name = (Checkpoints, "save") if "checkpoint" in message else (Trainer, "_save")
+    owner, name = (Checkpoints, "save") if "checkpoint" in message else (Trainer, "save")
     good, save = weights(fit("run", max_steps=3)), getattr(owner, name)
     with monkeypatch.context() as patch, pytest.raises(softgrade.SoftgradeError, match=f"{message}.*: File too large"):
         patch.setattr(owner, name, files_of_at_most(20_000)(save))
@@ -84,13 +84,13 @@ def test_a_full_disk_stops_the_run_and_it_resumes_later(fit, monkeypatch, tmp_pa
 
 def test_a_loss_that_is_not_finite_stops_the_run_and_spares_the_last_good_model(fit, monkeypatch):
     run = fit("run", max_steps=3)
-    good, update = weights(run), Trainer._update
+    good, update = weights(run), Trainer.update
 
     def spoilt(trainer, group):
-        trainer._table *= jnp.nan
+        trainer._state = trainer._state._replace(params=jax.tree.map(lambda a: a * np.nan, trainer._state.params))
         update(trainer, group)
 
-    monkeypatch.setattr(Trainer, "_update", spoilt)
+    monkeypatch.setattr(Trainer, "update", spoilt)
     with pytest.raises(softgrade.SoftgradeError, match="nan at step 4.*the best model so far"):
         fit("run", max_steps=9)
     np.testing.assert_equal(weights(run), good)

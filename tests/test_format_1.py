@@ -10,6 +10,7 @@ from flax.traverse_util import flatten_dict
 from safetensors.numpy import load_file
 
 import softgrade
+from softgrade.config import DEFAULTS
 from softgrade.corpus.pairs import Pair
 from softgrade.corpus.splits import load_splits
 from softgrade.models.folder import load_model
@@ -42,7 +43,7 @@ def test_pair_files_read_as_they_were_written():
 def test_a_run_resumes_unless_a_newer_setting_is_changed(tmp_path):
     run = shutil.copytree(STORED / "run", tmp_path / "run")
     stored = json.loads((run / "config.json").read_text())
-    settings = {name: value for name, value in stored.items() if hasattr(softgrade.Config, name)}
+    settings = {name: value for name, value in stored.items() if name in DEFAULTS}
     settings |= {"data": STORED / "pairs", "out": run, "max_steps": 402}
     with pytest.raises(softgrade.SoftgradeError, match="--strength 1.0, not 2"):
         softgrade.fit(softgrade.make_config(**settings, strength=2))

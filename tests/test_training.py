@@ -2,20 +2,20 @@ import json
 import re
 import shlex
 import shutil
-import signal
 from pathlib import Path
 
 import filelock
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from tensorboardX.proto.event_pb2 import Event
 
 import softgrade
 from softgrade.corpus.batches import Example, Widths, make_batch
 from softgrade.corpus.splits import load_splits
 from softgrade.models.folder import load_model
-from softgrade.training.loop import Trainer
 from softgrade.training.preparation import prepare
+from softgrade.training.trainer import Trainer
 from tests.toys import SIZE_WORDS, TINY, flags, graded_pairs, metrics, weights
 
 
@@ -43,24 +43,6 @@ def test_resuming_gives_the_weights_of_an_unbroken_run(fit):
     resumed = fit("resumed", max_steps=12)
     np.testing.assert_equal(weights(resumed), weights(unbroken))
     assert [row["step"] for row in metrics(resumed)] == [3, 12]
-
-
-def test_ctrl_c_saves_and_the_run_goes_on_from_there(fit, monkeypatch, tmp_path):
-    update = Trainer._update
-
-    def interrupted(trainer, group):
-        update(trainer, group)
-        if trainer._standing.step == 4:
-            signal.raise_signal(signal.SIGINT)
-
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Trainer, "_update", interrupted)
-        fit("stopped", max_steps=7)
-    assert softgrade.load(tmp_path / "stopped").grades == (2, 5, 8)
-    assert [path.name for path in (tmp_path / "stopped" / "checkpoints").iterdir()] == ["4"]
-    stopped, unbroken = fit("stopped", max_steps=7), fit("unbroken", max_steps=7)
-    np.testing.assert_equal(weights(stopped), weights(unbroken))
-    assert metrics(stopped)[0]["train_loss"] == metrics(unbroken)[0]["train_loss"]
 
 
 def test_the_loss_and_the_weighting_reach_the_step(fit):
@@ -140,3 +122,31 @@ def test_a_run_folder_is_never_reused_silently(cli, toy_data, toy_run, tmp_path)
     with filelock.FileLock(run / ".lock"):
         assert "another run is using" in cli(*same).err
     np.testing.assert_equal(weights(run), weights(toy_run))
+
+
+def test_the_small_preset_can_take_the_grade_as_a_token_only_and_have_no_copy_gate(cli, toy_data, toy_run, tmp_path):
+    settings = TINY | {"data": toy_data, "out": tmp_path, "max_steps": 1}
+    assert cli("train", *flags(settings), "--no-grade-every-step", "--no-copy-gate").status == 0
+    shape = load_model(tmp_path).model.config
+    assert (shape.grade_token, shape.grade_every_step, shape.copy_gate) == (True, False, False)
+    assert weights(tmp_path).keys() < weights(toy_run).keys()
+
+
+def test_each_model_has_only_its_own_settings():
+    assert not hasattr(softgrade.make_config("t5"), "hidden_size")
+    assert not hasattr(softgrade.make_config("small"), "lora_rank")
+    with pytest.raises(softgrade.SoftgradeError, match="--hidden-size does not apply to --preset t5"):
+        softgrade.make_config("t5", hidden_size=7)
+
+
+def test_tensorboard_has_what_the_metrics_have_after_a_resumed_run(fit):
+    fit("run", max_steps=3)
+    run = fit("run", max_steps=6)
+    (events,) = (run / "tensorboard").iterdir()
+    data, found = events.read_bytes(), []
+    while data:  # A record is its length in 8 bytes, a checksum in 4, the event, and another checksum.
+        length = int.from_bytes(data[:8], "little")
+        event, data = Event.FromString(data[12 : 12 + length]), data[16 + length :]
+        found += [(event.step, value.simple_value) for value in event.summary.value if value.tag == "valid_perplexity"]
+    assert found == [(row["step"], pytest.approx(row["valid_perplexity"])) for row in metrics(run)]
+    assert len(found) == 2

@@ -13,6 +13,7 @@ import softgrade
 from experiments.bilstm.mixes import Ingredients, broad_mix, graded_mix, syntax_mix
 from softgrade.cli.arguments import Parser
 from softgrade.cli.running import run
+from softgrade.cli.train import watching_training
 from softgrade.corpus.pair_files import write_pairs
 from softgrade.corpus.pairs import Pair
 from softgrade.corpus.splits import load_splits
@@ -63,7 +64,9 @@ def main(argv: Sequence[str] | None = None) -> None:
             data.mkdir(parents=True, exist_ok=True)
             write_pairs(data / "train.jsonl", pairs)
             write_pairs(data / "valid.jsonl", ingredients().valid)
-        softgrade.fit(softgrade.make_config(**(SHARED | stage.settings), data=data, out=out, init=previous))
+        config = softgrade.make_config(**(SHARED | stage.settings), data=data, out=out, init=previous)
+        with watching_training() as on_progress:
+            softgrade.fit(config, on_progress=on_progress)
         previous = out
     if arguments.install:
         save_model(load_model(previous), BUNDLED["bilstm"], np.float16)

@@ -1,7 +1,6 @@
 """softgrade's own training step and search, on the workload."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from statistics import median
@@ -13,7 +12,7 @@ from experiments.speed import workload
 from experiments.speed.workload import BATCH, SIZES, SOURCE_LENGTH, TARGET_LENGTH, Reading, seconds, sentences
 from softgrade.config import Config
 from softgrade.corpus.batches import Epochs, Example
-from softgrade.devices import AXIS, Devices
+from softgrade.devices import Devices
 from softgrade.lexical.counts import COLUMNS
 from softgrade.lexical.loss import Weighting, gather_weights
 from softgrade.models.bilstm.model import BiLSTM
@@ -45,9 +44,8 @@ def _stepper(config: Config, weighting: Weighting) -> tuple[Callable[[], None], 
     (group,) = Epochs([Example([*a, END], [*b, END], 4) for a, b in zip(*sides, strict=True)], BATCH).one()
     table = 1 + jax.random.uniform(jax.random.key(0), (model.vocabulary_size, COLUMNS))
     state, table = devices.replicate((start_state(config, model.init(jax.random.key(0))), table))
-    pure = partial(train_step, model=model, config=config, weighting=weighting, axis_name=AXIS)
-    jitted = devices.jit(pure, whole=3, sums=True, donate_first=True)
-    compiled = CompiledStep(jitted, (state, {}, table), devices, BATCH, ThreadPoolExecutor(1))
+    pure = partial(train_step, model=model, config=config, weighting=weighting)
+    compiled = CompiledStep(pure, (state, {}, table), devices, config.batch_size, updates_first=True)
 
     def step() -> None:
         nonlocal state

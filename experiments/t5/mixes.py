@@ -33,7 +33,8 @@ def _condensed(open_pairs: Sequence[Pair]) -> list[Pair]:
     return [pair._replace(condense=True) for pair in shorter]
 
 
-def _varied(pair: Pair, rng: random.Random) -> Pair:
+def varied(pair: Pair, rng: random.Random) -> Pair:
+    """With either kind of quotation mark and, now and then, a stray one or a word that T5 cannot spell."""
     pair = rng.choice((curl_quotes, straighten_quotes))(pair)
     if rng.random() < 0.04:
         pair = cut_from_quotation(pair, rng)
@@ -41,6 +42,7 @@ def _varied(pair: Pair, rng: random.Random) -> Pair:
 
 
 def mix(name: str, open_pairs: Sequence[Pair], rng: random.Random) -> list[Pair]:
+    """The pairs of one of `MIXES`, given the open corpora's training pairs."""
     usable = [pair for pair in open_pairs if pair.grade <= _HIGHEST_GRADE]
     found = ladders("train") + (2 * more_ladders() if name != "starter" else [])
     pairs = [pair for ladder in found for pair in ladder.pairs()] + _from_rungs(found, rng)
@@ -49,4 +51,4 @@ def mix(name: str, open_pairs: Sequence[Pair], rng: random.Random) -> list[Pair]
     if name == "open":
         whole = list(filter(keeps_its_facts, usable))
         pairs += whole + [pair for pair in whole if corpus_of(pair) == "onestopenglish"]
-    return [_varied(pair, rng) for pair in pairs]
+    return [varied(pair, rng) for pair in pairs]

@@ -3,14 +3,21 @@
 import argparse
 import dataclasses
 import shlex
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 from softgrade import api
 from softgrade.cli.arguments import Parser, positive
-from softgrade.config import PRESETS, Config, ModelConfig, flag, make_config
+from softgrade.cli.interrupts import cancelling_on_signals
+from softgrade.cli.terminal import showing_progress
+from softgrade.config import GROUPS, PRESETS, Config, flag, make_config
+from softgrade.progress import OnProgress, Progress
 from softgrade.text.files import read_toml
 from softgrade.text.grades import format_grades
+
+if TYPE_CHECKING:
+    from softgrade.simplifier import Simplifier
 
 _SAMPLE = "Although the hypothesis was controversial, it eventually gained acceptance."
 
@@ -20,17 +27,13 @@ def _parser() -> Parser:
     parser.add_argument(
         "--config", metavar="FILE.toml", default=argparse.SUPPRESS, help="settings; flags override them"
     )
-    fields = dataclasses.fields(Config)
-    for field in sorted(fields, key=lambda field: field.name in ModelConfig.__annotations__):
-        options: dict[str, Any] = {"choices": field.metadata.get("choices")}
-        if field.type is bool:
-            options = {"action": argparse.BooleanOptionalAction}
-        elif field.type in (int, float):
-            options = {"type": field.type, "metavar": "N" if field.type is int else "X"}
-        defaults = [] if field.default is None else [f"default: {field.default}"]
-        defaults += [f"{name}: {preset[field.name]}" for name, preset in PRESETS.items() if field.name in preset]
-        described = field.metadata["help"] + (f" ({'; '.join(defaults)})" if defaults else "")
-        parser.add_argument(flag(field.name), default=argparse.SUPPRESS, help=described, **options)
+    listed = set()
+    for title, settings in GROUPS.items():
+        group = parser.add_argument_group(title)
+        for field in dataclasses.fields(settings):
+            if field.name not in listed:
+                listed.add(field.name)
+                group.add_argument(flag(field.name), default=argparse.SUPPRESS, help=_help(field), **_kind(field))
     several = parser.add_argument_group("several hosts", "Run the same command on each, with --out on a shared disk.")
     several.add_argument(
         "--distributed", action="store_true", help="join the others; Slurm or a TPU pod says who they are"
@@ -41,22 +44,56 @@ def _parser() -> Parser:
     return parser
 
 
+def _kind(field: dataclasses.Field[Any]) -> dict[str, Any]:
+    """How argparse reads this setting."""
+    if field.type is bool:
+        return {"action": argparse.BooleanOptionalAction}
+    if field.type in (int, float):
+        return {"type": field.type, "metavar": "N" if field.type is int else "X"}
+    return {"choices": field.metadata.get("choices")}
+
+
+def _help(field: dataclasses.Field[Any]) -> str:
+    defaults = [] if field.default is None else [f"default: {field.default}"]
+    defaults += [f"{name}: {preset[field.name]}" for name, preset in PRESETS.items() if field.name in preset]
+    return field.metadata["help"] + (f" ({'; '.join(defaults)})" if defaults else "")
+
+
 def main(argv: Sequence[str] | None = None) -> None:
+    """Runs `softgrade train` with these arguments."""
     flags = vars(_parser().parse_args(argv))
     stated = read_toml(flags.pop("config")) if "config" in flags else {}
     from_file = {name.replace("-", "_"): value for name, value in stated.items()}
-    distributed, *launch = (flags.pop(name) for name in ("distributed", "coordinator", "processes", "process_id"))
+    distributed = flags.pop("distributed")
+    launch = [flags.pop(name) for name in ("coordinator", "processes", "process_id")]
     config = make_config(**(from_file | flags))
-    if distributed or launch != [None] * 3:
-        from softgrade.training.hosts import join
+    speaks = True
+    if distributed or any(value is not None for value in launch):
+        from softgrade.training import hosts
 
-        join(*launch)
-    simplifier = api.fit(config)
-    from softgrade.training import hosts
+        hosts.join(*launch)
+        speaks = hosts.is_first()
+    with watching_training(quiet=not speaks) as on_progress:
+        simplifier = api.fit(config, on_progress=on_progress)
+    if speaks:
+        _show_how_to_use(simplifier, config)
 
-    if not hosts.is_first():
-        return
 
+@contextmanager
+def watching_training(quiet: bool = False) -> Iterator[OnProgress]:
+    """Yields a callback for `fit` that shows its progress, and stops it safely on Ctrl-C or SIGTERM."""
+    with cancelling_on_signals() as cancel_if_signalled, showing_progress() as show:
+
+        def on_progress(progress: Progress) -> None:
+            if not quiet:
+                show(progress)
+            if progress.stage != "downloading":  # There is no run to save yet.
+                cancel_if_signalled()
+
+        yield on_progress
+
+
+def _show_how_to_use(simplifier: "Simplifier", config: Config) -> None:
     known = simplifier.grades
     grades = sorted({known[0], known[len(known) // 2], known[-1]})
     print(f"Source:   {_SAMPLE}")

@@ -1,18 +1,21 @@
 """Id sequences to padded batches of a few fixed shapes."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from jaxtyping import Array, Bool, Int
 from numpy.typing import NDArray
 
 from softgrade.config import GRADES
-from softgrade.corpus.buckets import padded_lengths
+from softgrade.corpus.buckets import Lengths, padded_lengths
 
 PADDING = 0
+
+_Item = TypeVar("_Item")
 
 
 class Example(NamedTuple):
@@ -38,30 +41,49 @@ class Widths(NamedTuple):
     target: int
 
 
+class Room(NamedTuple):
+    """The most real tokens that one device's share of a batch has on each side."""
+
+    source: int
+    target: int
+
+
 class Group(NamedTuple):
-    """A batch that is not yet padded."""
+    """A batch that is not yet padded. It has `room` only if the model packs its tokens."""
 
     examples: list[Example]
     widths: Widths
+    room: Room | None = None
 
 
 class Epochs:
-    """Examples in groups of at most `size` that share a shape."""
+    """Examples in batches of at most `size`, each of examples that are about as long as each other.
 
-    def __init__(self, examples: Sequence[Example], size: int) -> None:
+    With `most_shapes`, the same batches are padded further, so that fewer shapes have to be compiled.
+
+    >>> epochs = Epochs([Example([5, 1], [6, 1], 4)] * 3, size=2)
+    >>> [len(group.examples) for group in epochs.one()]
+    [2, 1]
+    """
+
+    def __init__(self, examples: Sequence[Example], size: int, most_shapes: int | None = None) -> None:
         self._size = size
-        self._buckets: dict[Widths, list[Example]] = defaultdict(list)
-        lengths = np.array([(len(example.source), len(example.target)) for example in examples])
-        for example, widths in zip(examples, padded_lengths(lengths).tolist(), strict=True):
-            self._buckets[Widths(*widths)].append(example)
-        self.steps = sum(-(-len(bucket) // size) for bucket in self._buckets.values())
+        tight = padded_lengths(lengths_of(examples))
+        loose = padded_lengths(tight, most_shapes) if most_shapes else tight
+        self._buckets = by_widths(examples, tight)
+        self._padded_to = {
+            Widths(*own): Widths(*wide) for own, wide in zip(tight.tolist(), loose.tolist(), strict=True)
+        }
+        self.steps = sum(math.ceil(len(bucket) / size) for bucket in self._buckets.values())
 
     def one(self, rng: np.random.Generator | None = None) -> list[Group]:
+        """One epoch's batches, shuffled if `rng` is given."""
         groups = []
         for widths, bucket in self._buckets.items():
-            drawn = bucket if rng is None else [bucket[index] for index in rng.permutation(len(bucket))]
-            groups += [Group(drawn[start : start + self._size], widths) for start in range(0, len(drawn), self._size)]
-        return groups if rng is None else [groups[index] for index in rng.permutation(len(groups))]
+            drawn = in_drawn_order(bucket, rng)
+            for start in range(0, len(drawn), self._size):
+                groups.append(Group(drawn[start : start + self._size], self._padded_to[widths]))
+        return in_drawn_order(groups, rng)
 
     def shuffled(self, seed: int, first_step: int) -> Iterator[Group]:
         """Without end. An epoch's order follows from the seed, so a resumed run repeats no batch."""
@@ -71,7 +93,26 @@ class Epochs:
             done = 0
 
 
+def lengths_of(examples: Sequence[Example]) -> Lengths:
+    """Each example's numbers of source and target tokens."""
+    return np.array([(len(example.source), len(example.target)) for example in examples])
+
+
+def by_widths(examples: Sequence[Example], widths: Lengths) -> dict[Widths, list[Example]]:
+    """The examples that share each row of `widths`."""
+    buckets = defaultdict(list)
+    for example, own in zip(examples, widths.tolist(), strict=True):
+        buckets[Widths(*own)].append(example)
+    return buckets
+
+
+def in_drawn_order(items: list[_Item], rng: np.random.Generator | None) -> list[_Item]:
+    """Shuffled or, with no `rng`, as they are."""
+    return items if rng is None else [items[index] for index in rng.permutation(len(items))]
+
+
 def pad(rows: Sequence[Sequence[int]], height: int, width: int) -> NDArray[np.int32]:
+    """The rows in the top left corner of an array of padding."""
     padded = np.full((height, width), PADDING, np.int32)
     for index, row in enumerate(rows):
         padded[index, : len(row)] = row
@@ -79,6 +120,7 @@ def pad(rows: Sequence[Sequence[int]], height: int, width: int) -> NDArray[np.in
 
 
 def make_batch(examples: Sequence[Example], rows: int, widths: Widths) -> Batch:
+    """The examples padded to `widths`, and filled up to `rows` with rows of padding."""
     sources = pad([example.source for example in examples], rows, widths.source)
     targets = pad([example.target for example in examples], rows, widths.target)
     grades = [example.grade for example in examples] + [GRADES[0]] * (rows - len(examples))

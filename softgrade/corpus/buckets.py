@@ -10,8 +10,10 @@ _LEAST_SHARE, _LEAST_TOKENS = 0.02, 20_000
 Lengths = Int[np.ndarray, "example side"]
 
 
-def padded_lengths(lengths: Lengths) -> Lengths:
+def padded_lengths(lengths: Lengths, most_shapes: int | None = None) -> Lengths:
     """Each example's source and target widths, from a few shapes that are chosen to waste little.
+
+    Shapes are added one at a time, until the next would save too little or there are `most_shapes`.
 
     >>> padded_lengths(np.array([[5, 9], [7, 3]])).tolist()
     [[7, 9], [7, 9]]
@@ -30,11 +32,14 @@ def padded_lengths(lengths: Lengths) -> Lengths:
         return int(totals.argmin()), float(totals.min())
 
     chosen, total = [len(shapes) - 1], float(costs[-1] @ counts)
-    while True:
+    while len(chosen) != most_shapes:
         trial = [*chosen, best_beside(chosen)[0]]
         for _ in range(3 * len(chosen)):  # Each shape in turn moves to its best place beside the rest.
-            moved, reached = best_beside(rest := [trial[0], *trial[2:]])
+            rest = [trial[0], *trial[2:]]
+            moved, reached = best_beside(rest)
             trial = [*rest, moved]
         if total - reached < max(_LEAST_SHARE * total, _LEAST_TOKENS):
-            return shapes[chosen][costs[chosen].argmin(0)][tightest]
+            break
         chosen, total = trial, reached
+    cheapest = costs[chosen].argmin(0)
+    return shapes[chosen][cheapest][tightest]

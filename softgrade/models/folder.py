@@ -88,7 +88,11 @@ def calibration_of(trained: TrainedModel) -> Calibration:
 
 
 def load_model(
-    name: str | Path | None = None, precision: str = "float32", on_progress: OnProgress = ignore_progress
+    name: str | Path | None = None,
+    precision: str = "float32",
+    on_progress: OnProgress = ignore_progress,
+    *,
+    with_base: bool = True,
 ) -> TrainedModel:
     """A model with its parameters on JAX's device, such as `load_model("bilstm")`.
 
@@ -96,6 +100,7 @@ def load_model(
         name: as for `open_model`.
         precision: of the matrices, "float32" or "bfloat16".
         on_progress: told of a download.
+        with_base: if false, an adapter comes without its base's weights.
     """
     if precision not in PRECISIONS:
         raise SoftgradeError(f"--precision must be one of {', '.join(PRECISIONS)} with JAX, not {precision!r}")
@@ -111,7 +116,7 @@ def load_model(
             raise SoftgradeError(f"{WEIGHTS} does not fit the config in {DESCRIPTION}")
     calibration = stored.folder / CALIBRATION
     params = unflatten_dict({path: jax.device_put(array.astype(np.float32)) for path, array in arrays.items()}, "/")
-    if base and is_adapter:
+    if base and is_adapter and with_base:
         params[BASE] = base.weights(on_progress)
     return TrainedModel(
         model=model,

@@ -1,4 +1,7 @@
-"""Matrix products in float32 or bfloat16. The weight matrix's type decides, and sums are always float32."""
+"""Matrix products in float32 or bfloat16. The weight matrix's type decides, and sums are always float32.
+
+On a GPU or TPU, JAX rounds float32 operands unless JAX_DEFAULT_MATMUL_PRECISION is "highest". That is left to the user.
+"""
 
 from functools import partial
 from typing import Any
@@ -31,10 +34,8 @@ def _product(rows: Array, matrix: Array, axis: int) -> Array:
 
 
 def _dot(rows: Array, matrix: Array, axis: int) -> Array:
-    # Left to themselves, GPUs and TPUs round float32 operands.
-    precision = "default" if matrix.dtype == jnp.bfloat16 else "highest"
     dimensions = (((1,), (axis,)), ((), ()))
-    return jax.lax.dot_general(rows, matrix, dimensions, precision=precision, preferred_element_type=jnp.float32)
+    return jax.lax.dot_general(rows, matrix, dimensions, preferred_element_type=jnp.float32)
 
 
 def _apart(array: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 import jax
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
-from softgrade.corpus.batches import Batch
+from softgrade.corpus.batches import Batch, Room
 
 Params = dict[str, Any]
 Memory = Any  # A pytree of [batch, ...] arrays: one entry for each source, shared by its beams.
@@ -65,6 +65,10 @@ class Model(Protocol):
     def can_condense(self) -> bool:
         """Whether `source_ids` has a control for `condense`."""
 
+    @property
+    def packs_tokens(self) -> bool:
+        """Whether `log_probs` saves work when it is told the `room` that a batch's real tokens need."""
+
     def tokenize(self, text: str, source: str = "") -> list[int]:
         """The text's own ids, with no control or end token. A rewrite's ids may refer to its `source`."""
 
@@ -81,7 +85,15 @@ class Model(Protocol):
     def partition(self, params: Params) -> tuple[Params, Params]:
         """The entries that train, and those that are frozen. Their union is `params`."""
 
-    def log_probs(self, params: Params, batch: Batch, dropout: Dropout | None = None) -> Float[Array, "batch target"]:
+    def start_of_training(self, key: PRNGKeyArray, trained: Params | None = None) -> Params:
+        """Like `init`, but the entries that train are those of `trained`, if it is given.
+
+        The frozen entries are laid out as `log_probs` reads them fastest, which search may not be able to use.
+        """
+
+    def log_probs(
+        self, params: Params, batch: Batch, dropout: Dropout | None = None, room: Room | None = None
+    ) -> Float[Array, "batch target"]:
         """log p(y_t) of each target token under teacher forcing. Finite at padding too."""
 
     def encode(self, params: Params, source: Int[Array, "batch source"], beam: int, steps: int) -> tuple[Memory, State]:

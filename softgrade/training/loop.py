@@ -1,147 +1,112 @@
-"""The loop around the step: batches in a fixed order, validation, early stopping and saving."""
+"""The loop around the step: when to compile, update, validate, report and stop."""
 
-import dataclasses
-import math
-import os
-import signal
-import time
-from collections import deque
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial
-from itertools import islice
+from typing import Any
 
 import jax
-import numpy as np
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn, TimeRemainingColumn
 
-from softgrade.config import Config
-from softgrade.corpus.batches import Epochs, Group, make_batch
-from softgrade.devices import AXIS, Devices
-from softgrade.errors import SoftgradeError, warn
-from softgrade.lexical.loss import Weighting
-from softgrade.models.folder import save_model
-from softgrade.models.precision import in_precision
-from softgrade.models.stored import has_model
+from softgrade.corpus.batches import Group
+from softgrade.errors import warn
+from softgrade.progress import Cancelled, OnProgress, Progress
 from softgrade.training import hosts
+from softgrade.training.background import Job
 from softgrade.training.compiling import CompiledStep
-from softgrade.training.interrupts import deferred_interrupts
-from softgrade.training.preparation import Task
-from softgrade.training.run_folder import RunFolder
-from softgrade.training.step import Totals, learning_rate, start_state, train_step, validation_step
+from softgrade.training.trainer import Trainer
 
-_STEPS_BETWEEN_ASKING = 10  # Whether any process was interrupted.
+_STEPS_BETWEEN_ASKING = 10  # Whether any other process was told to stop.
 _MOST_UNWATCHED_EPOCHS = 20
 
 
-@dataclass
-class Standing:
-    """What a resumed run needs besides the arrays."""
+class Loop:
+    """Trains until the run is finished, or until `on_progress` raises `Cancelled` or a `KeyboardInterrupt` comes.
 
-    step: int = 0
-    seconds: float = 0.0
-    validations: int = 0
-    validations_since_best: int = 0
-    best_perplexity: float | None = None
-    loss: float = 0.0  # Summed since the last validation, as are the tokens.
-    tokens: int = 0
-    sample_weight: float | None = None  # Tells one weighting from another of the same name.
+    In those two cases the step in hand is finished and saved before the exception goes on to the caller.
 
+    Example:
+        Loop(Trainer(config, task, gather_weights, run), on_progress=print).run()
+    """
 
-class Trainer:
-    def __init__(self, config: Config, task: Task, weighting: Weighting, run: RunFolder) -> None:
-        self._config, self._task, self._run = config, task, run
-        self._console = Console(
-            stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True, quiet=not hosts.is_first()
-        )
-        self._devices = devices = Devices(jax.devices())
-        self._epochs = Epochs(task.train, config.batch_size)
-        self._valid = Epochs(task.valid, config.batch_size).one()
+    def __init__(self, trainer: Trainer, on_progress: OnProgress) -> None:
+        self._trainer, self._on_progress = trainer, on_progress
+        self._config, self._standing = trainer.config, trainer.standing
+        self._interruption: BaseException | None = None
+        self._step_in_hand: Job[Any] | None = None
 
-        model = task.start.model
-        trainable, frozen = model.partition(task.start.params)
-        self._frozen, self._table = devices.replicate((in_precision(frozen, config.precision), task.table))
-        self._state, self._standing = devices.replicate(start_state(config, trainable)), Standing()
-        if restored := run.checkpoints.restore(self._state):
-            self._state, self._standing = restored[0], Standing(**restored[1])
-        self._check_weighting(weighting)
-        self._unread: deque[Totals] = deque()
-        hosts.on_first(lambda: run.rewind_log(self._standing.validations))
-
-        # Processes must compile in the same order, since on GPUs they share the work.
-        self._compilers = ThreadPoolExecutor(1 if jax.process_count() > 1 else min(os.cpu_count() or 1, 8))
-        compiled = partial(CompiledStep, devices=devices, batch_size=config.batch_size, compilers=self._compilers)
-        step = partial(train_step, model=model, config=config, weighting=weighting, axis_name=AXIS)
-        arguments = (self._state, self._frozen, self._table)
-        self._train_step = compiled(devices.jit(step, whole=3, sums=True, donate_first=True), arguments)
-        score = partial(validation_step, model=model, precision=config.precision, axis_name=AXIS)
-        self._validation_step = compiled(devices.jit(score, whole=1, sums=True), (self._state.kept | self._frozen,))
-        self._started = time.monotonic() - self._standing.seconds
-
-    def _check_weighting(self, weighting: Weighting) -> None:
-        """In a notebook, a function is often edited and keeps its name."""
-        examples, widths = next(self._epochs.shuffled(self._config.seed, 0))
-        batch = make_batch(examples, self._config.batch_size, widths)
-        weights = np.asarray(jax.jit(weighting)(self._task.table, batch), float)
-        weights = np.broadcast_to(weights, batch.target.shape)[batch.target_mask]
-        stored, found = self._standing.sample_weight, float(np.average(weights, weights=np.arange(len(weights)) + 1))
-        if stored is not None and not math.isclose(stored, found, rel_tol=1e-5):
-            raise SoftgradeError(f"{self._run.path} holds a run with other weights: choose another --out, or remove it")
-        self._standing.sample_weight = found
-
-    def train(self) -> None:
-        config, standing, say = self._config, self._standing, self._console.print
+    def run(self) -> None:
+        """Returns only if the run is finished."""
         if reason := self._reason_to_stop():
-            say(f"{self._run.path} is already trained: {reason}. Raise that setting to go on, or choose another --out.")
+            advice = "Raise that setting to go on, or choose another --out."
+            self._report(f"{self._trainer.run.path} is already trained: {reason}. {advice}")
             return
-        parameters = sum(array.size for array in jax.tree.leaves(self._state.params))
-        say(f"Training {parameters:,} parameters on {self._task.start.origin[-1]}, on {self._devices}.")
-        if standing.step:
-            say(f"Resuming {self._run.path} from step {standing.step:,}.")
-        else:
-            self._warn_of_late_validation()
-        ahead = config.max_steps - standing.step if config.max_steps else self._epochs.steps
+        self._announce()
         try:
-            groups = self._epochs.shuffled(config.seed, standing.step)
-            self._train_step.expect(islice(groups, min(ahead, self._epochs.steps)))
-            self._validation_step.expect(self._valid)
             self._take_steps()
-        finally:
-            self._compilers.shutdown(cancel_futures=True)
+        except (Cancelled, KeyboardInterrupt) as interruption:
+            if self._interruption not in (None, interruption):
+                raise  # A second interruption does not wait.
+            self._interruption = interruption
+            if self._step_in_hand:
+                self._step_in_hand.settle()
+            self._take_steps()  # As far as the next step at which all the processes can stop together.
 
-    def _warn_of_late_validation(self) -> None:
-        """Only validated weights are kept, and a small corpus is learnt by heart long before the usual first time."""
-        every, steps = self._config.validate_every, self._epochs.steps
-        if (epochs := min(every, self._config.max_steps or every) // steps) > _MOST_UNWATCHED_EPOCHS:
-            warn(
-                f"with so few pairs, the first validation comes after {epochs:,} epochs, when the model may have "
-                f"overfitted: try --validate-every {5 * steps}"
-            )
+        if reason := self._reason_to_stop():
+            best = self._standing.best_perplexity
+            self._report(f"Stopped: {reason}. The best validation perplexity was {best:.3f}.")
+        else:
+            self._save_unfinished()
+            self._interruption = self._interruption or Cancelled("another process was told to stop")
+        if self._interruption:
+            raise self._interruption
 
     def _take_steps(self) -> None:
-        config, standing, say = self._config, self._standing, self._console.print
-        columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), TimeRemainingColumn())
-        progress = Progress(*columns, console=self._console, transient=True, disable=not self._console.is_terminal)
-        with deferred_interrupts() as interrupted, progress:
-            bar = progress.add_task("compiling", total=config.max_steps or None, completed=standing.step)
-            for group in self._epochs.shuffled(config.seed, standing.step):
-                self._update(group)
-                if standing.tokens:
-                    shown = f"loss {standing.loss / standing.tokens:.2f}"
-                    progress.update(bar, completed=standing.step, description=shown)
-                if standing.step % (config.validate_every or self._epochs.steps) == 0 or self._reason_to_stop():
-                    self._validate()
-                if reason := self._reason_to_stop():
-                    say(f"Stopped: {reason}. The best validation perplexity was {standing.best_perplexity:.3f}.")
-                    break
-                may_ask = jax.process_count() == 1 or standing.step % _STEPS_BETWEEN_ASKING == 0
-                if may_ask and hosts.anyone(bool(interrupted)):
-                    self._read_losses()
-                    self._save(model=standing.best_perplexity is None)
-                    say(f"Saved at step {standing.step:,}. The same command resumes.")
-                    interrupted.append(signal.SIGINT)  # Another process may have had the signal.
-                    break
+        """Until the run is finished or interrupted."""
+        trainer = self._trainer
+        for group in trainer.epochs.shuffled(self._config.seed, self._standing.step):
+            if self._reason_to_stop() or self._was_interrupted():
+                return
+            validating = self._validates_at(self._standing.step + 1)
+            self._compile(trainer.train_step, [group], "training")
+            if validating:
+                self._compile(trainer.validation_step, trainer.valid, "validation")
+            self._step_in_hand = Job(partial(self._step, group, validating))
+            row = self._step_in_hand.run(meanwhile=self._report)
+            self._report(_described(row) if row else "")
+
+    def _step(self, group: Group, validating: bool) -> dict[str, Any] | None:
+        """A step and its validation belong together: a run that was saved between them would skip the validation."""
+        self._trainer.update(group)
+        return self._trainer.validate() if validating else None
+
+    def _compile(self, step: CompiledStep, groups: list[Group], purpose: str) -> None:
+        """XLA cannot be interrupted, so it works on a thread that can be left behind."""
+
+        def report_and_maybe_give_up() -> None:
+            self._report(stage="compiling")
+            # Several processes compile together, so none of them may give up alone.
+            if self._interruption and jax.process_count() == 1:
+                raise self._interruption
+
+        for group in groups:
+            if not step.is_compiled(group):
+                source, target = group.widths
+                self._report(f"Compiling the {purpose} step for up to {source} + {target} tokens a pair.", "compiling")
+                Job(partial(step.compile, group)).run(meanwhile=report_and_maybe_give_up)
+
+    def _announce(self) -> None:
+        trainer = self._trainer
+        data = trainer.description.origin[-1]
+        self._report(f"Training {trainer.parameters:,} parameters on {data}, on {trainer.devices}.")
+        if self._standing.step:
+            self._report(f"Resuming {trainer.run.path} from step {self._standing.step:,}.")
+            return
+        # Only validated weights are kept, and a small corpus is learnt by heart long before the usual first time.
+        first_validation = min(self._config.validate_every, self._config.max_steps or self._config.validate_every)
+        epochs = first_validation // trainer.epochs.steps
+        if epochs > _MOST_UNWATCHED_EPOCHS:
+            warn(
+                f"with so few pairs, the first validation comes after {epochs:,} epochs, when the model may have "
+                f"overfitted: try --validate-every {5 * trainer.epochs.steps}"
+            )
 
     def _reason_to_stop(self) -> str | None:
         if self._standing.validations_since_best >= self._config.patience:
@@ -150,59 +115,36 @@ class Trainer:
             return f"it reached step {self._standing.step:,} (--max-steps)"
         return None
 
-    def _update(self, group: Group) -> None:
-        self._state, totals = self._train_step(self._state, self._frozen, self._table, group=group)
-        self._standing.step += 1
-        self._unread.append(totals)
-        self._read_losses(leave=1)
+    def _validates_at(self, step: int) -> bool:
+        every = self._config.validate_every or self._trainer.epochs.steps
+        return step % every == 0 or step == self._config.max_steps
 
-    def _read_losses(self, leave: int = 0) -> None:
-        """Reading a loss waits for its step. One is left unread, so that the devices always have the next in hand."""
-        while len(self._unread) > leave:
-            loss, tokens = jax.device_get(self._unread.popleft())
-            self._standing.loss += self._finite(float(loss), self._standing.step - len(self._unread))
-            self._standing.tokens += int(tokens)
+    def _report(self, message: str = "", stage: str = "") -> None:
+        """If the callback asks to stop, that is noted, and acted on between steps."""
+        loss, tokens = self._standing.loss, self._standing.tokens
+        if not stage:
+            stage = f"loss {loss / tokens:.2f}" if tokens else "training"
+        try:
+            self._on_progress(Progress(stage, self._standing.step, self._config.max_steps or None, message))
+        except Cancelled as interruption:
+            self._interruption = self._interruption or interruption
 
-    def _perplexity(self) -> float:
-        params = self._state.kept | self._frozen
-        loss, tokens = np.sum([jax.device_get(self._validation_step(params, group=group)) for group in self._valid], 0)
-        with np.errstate(over="ignore"):
-            return self._finite(float(np.exp(loss / tokens)), self._standing.step)
+    def _was_interrupted(self) -> bool:
+        """In this process or any other."""
+        if jax.process_count() > 1 and self._standing.step % _STEPS_BETWEEN_ASKING:
+            return False
+        return hosts.anyone(self._interruption is not None)
 
-    def _validate(self) -> None:
-        self._read_losses()
-        standing, perplexity = self._standing, self._perplexity()
-        best = standing.best_perplexity is None or perplexity < standing.best_perplexity
-        row = {
-            "step": standing.step,
-            "epoch": round(standing.step / self._epochs.steps, 3),
-            "seconds": round(time.monotonic() - self._started, 1),
-            "learning_rate": float(learning_rate(self._config, standing.step - 1)),
-            "train_loss": standing.loss / standing.tokens,
-            "valid_perplexity": perplexity,
-            "best": best,
-        }
-        hosts.on_first(lambda: self._run.log(row))
-        self._console.print(
-            f"step {standing.step:,}  epoch {row['epoch']:.2f}  loss {row['train_loss']:.3f}  "
-            f"validation perplexity {perplexity:.3f}{' (best)' if best else ''}  {row['seconds']:.0f} s"
-        )
-        standing.validations += 1
-        standing.validations_since_best = 0 if best else standing.validations_since_best + 1
-        standing.best_perplexity = perplexity if best else standing.best_perplexity
-        standing.loss, standing.tokens = 0.0, 0
-        self._save(model=best)
+    def _save_unfinished(self) -> None:
+        if self._standing.step:
+            # Before the first validation there is no best model, and the present one is better than none.
+            self._trainer.save(model=self._standing.best_perplexity is None)
+            self._report(f"Saved at step {self._standing.step:,}. The same command resumes.")
 
-    def _save(self, *, model: bool) -> None:
-        """The model goes first: if the checkpoint is lost, its steps are run again and give the same model."""
-        if model:
-            trained = dataclasses.replace(self._task.start, params=self._state.kept | self._frozen)
-            hosts.on_first(lambda: save_model(trained, self._run.model))
-        self._standing.seconds = time.monotonic() - self._started
-        self._run.checkpoints.save(self._state, dataclasses.asdict(self._standing))
 
-    def _finite(self, value: float, step: int) -> float:
-        if not math.isfinite(value):
-            kept = f"; the best model so far is in {self._run.path}" if has_model(self._run.model) else ""
-            raise SoftgradeError(f"the loss is {value} at step {step}: try a lower --learning-rate{kept}")
-        return value
+def _described(row: dict[str, Any]) -> str:
+    return (
+        f"step {row['step']:,}  epoch {row['epoch']:.2f}  loss {row['train_loss']:.3f}  "
+        f"validation perplexity {row['valid_perplexity']:.3f}{' (best)' if row['best'] else ''}  "
+        f"{row['seconds']:.0f} s"
+    )

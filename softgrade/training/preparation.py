@@ -4,13 +4,13 @@ import dataclasses
 from collections.abc import Sequence
 from functools import cache
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import jax
 import numpy as np
 from numpy.typing import NDArray
 
-from softgrade.config import Config, flag, make_config
+from softgrade.config import BiLSTMConfig, Config, LossSettings, T5Config, flag, make_config
 from softgrade.corpus.batches import Example
 from softgrade.corpus.pairs import Pair
 from softgrade.corpus.splits import Splits
@@ -19,16 +19,21 @@ from softgrade.lexical.counts import WordCounts, count_ids, graded_texts
 from softgrade.lexical.table import Table, weight_table
 from softgrade.models.bilstm.model import BiLSTM
 from softgrade.models.folder import TrainedModel
+from softgrade.progress import OnProgress, ignore_progress
+from softgrade.models.hub import download
 from softgrade.models.protocol import Model
 from softgrade.models.t5.model import T5
 from softgrade.models.t5.pretrained import Pretrained
 from softgrade.text.readability import measured_grade
 from softgrade.text.vocabulary import learn_vocabulary
+from softgrade.training.own_table import OwnTable, table_for
 
 Sides = tuple[list[int], list[int]]  # A source's ids, and its target's.
 
 
 class Task(NamedTuple):
+    """All that a run trains from."""
+
     start: TrainedModel  # With the weights that training starts from.
     counts: NDArray[np.int64]  # Of the model's tokens, by grade.
     table: Table
@@ -50,11 +55,17 @@ def with_shape_of(config: Config, initial: TrainedModel) -> Config:
 
 
 def _new_model(config: Config, pairs: Sequence[Pair]) -> BiLSTM | T5:
-    if config.base:
-        shape: dict[str, Any] = {name: getattr(config, name) for name in ("lora_rank", "max_length", "grade_token")}
-        return T5(pretrained=Pretrained.named(config.base), **shape)
-    texts = (text for pair in pairs for text in (pair.source, pair.target))
-    return BiLSTM(config.model, learn_vocabulary(config.tokens, texts, config.vocabulary_size))
+    if isinstance(config, BiLSTMConfig):
+        texts = (text for pair in pairs for text in (pair.source, pair.target))
+        return BiLSTM(config.model, learn_vocabulary(config.tokens, texts, config.vocabulary_size))
+    if isinstance(config, T5Config) and config.base:
+        return T5(
+            pretrained=Pretrained.named(config.base),
+            lora_rank=config.lora_rank,
+            max_length=config.max_length,
+            grade_token=config.grade_token,
+        )
+    raise SoftgradeError("this config names no model: build it with make_config")
 
 
 def _measured(pairs: Sequence[Pair]) -> list[Pair]:
@@ -62,10 +73,16 @@ def _measured(pairs: Sequence[Pair]) -> list[Pair]:
     return [pair._replace(grade=measured_grade(pair.target), source_grade=None) for pair in pairs]
 
 
-def prepare(config: Config, splits: Splits, initial: TrainedModel | None) -> Task:
+def prepare(config: Config, splits: Splits, initial: TrainedModel | None, table: OwnTable | None = None, on_progress: OnProgress = ignore_progress) -> Task:
+    """Builds the model, unless an `initial` one is given, and turns the pairs into ids.
+
+    The weight table comes from the training pairs' counts, unless the caller has a `table` of their own.
+    """
     if config.grade_labels == "measured":
         splits = splits._replace(train=_measured(splits.train), valid=_measured(splits.valid))
     model = initial.model if initial else _new_model(config, splits.train)
+    if isinstance(model, T5):
+        download([model.pretrained], on_progress)
     condensed = sum(pair.condense for pair in splits.train)
     if condensed and not model.can_condense:
         warn(f"only T5 has a control for condense, so those {condensed:,} pairs train like the rest")
@@ -77,7 +94,7 @@ def prepare(config: Config, splits: Splits, initial: TrainedModel | None) -> Tas
     counted = graded_texts(splits.train, config.count_sides)
     start = TrainedModel(
         model=model,
-        params=initial.params if initial else model.init(jax.random.key(config.seed)),
+        params=model.start_of_training(jax.random.key(config.seed), initial.params if initial else None),
         word_counts=WordCounts.of(counted),
         grades=tuple(sorted({example.grade for example in train}.union(initial.grades if initial else ()))),
         origin=(*(initial.origin if initial else ()), f"{splits.origin} ({len(train):,} pairs)"),
@@ -90,10 +107,11 @@ def prepare(config: Config, splits: Splits, initial: TrainedModel | None) -> Tas
     ids = chain((target for _, target in tokenized), (source for source, _ in tokenized))
     graded_ids = zip(ids, (grade for _, grade in counted), strict=False)
     counts = count_ids(graded_ids, model.vocabulary_size)
-    return Task(start, counts, token_weights(model, counts, config), train, valid)
+    weights = token_weights(model, counts, config) if table is None else table_for(model, table, config.strength)
+    return Task(start, counts, weights, train, valid)
 
 
-def token_weights(model: Model, counts: NDArray[np.int64], config: Config) -> Table:
+def token_weights(model: Model, counts: NDArray[np.int64], config: LossSettings) -> Table:
     """f over the model's vocabulary. The end token is never counted, so it weighs 1."""
     shaping = {name: getattr(config, name) for name in ("strength", "count_smoothing", "grade_smoothing")}
     # Unknown words are part of each grade's total, but are not one word that could suit a grade.

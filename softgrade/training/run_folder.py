@@ -4,13 +4,13 @@ import dataclasses
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import filelock
+from tensorboardX import SummaryWriter
 
-from softgrade.config import Config, flag
+from softgrade.config import DEFAULTS, Config, flag
 from softgrade.corpus.pairs import digest
 from softgrade.corpus.splits import Splits
 from softgrade.errors import SoftgradeError
@@ -21,40 +21,61 @@ from softgrade.training.checkpoints import Checkpoints
 
 FORMAT_VERSION = 1
 _CONFIG, _METRICS, _LOCK = "config.json", "metrics.jsonl", ".lock"
+_TENSORBOARD = "tensorboard"
+_PLOTTED = ("train_loss", "valid_perplexity", "learning_rate")
 # These don't change any step. The data is compared by its content, wherever it now lies.
 _FREE_TO_CHANGE = {"out", "data", "encoding", "max_steps", "patience"}
 
 
-@dataclass(frozen=True)
 class RunFolder:
-    path: Path
-    checkpoints: Checkpoints
+    """A folder that `claim` has opened. Only the first process may write its log."""
 
-    @property
-    def model(self) -> Path:
-        return self.path / IN_RUN_FOLDER
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.model = path / IN_RUN_FOLDER
+        self.checkpoints = Checkpoints(path / "checkpoints")
+        self._plots: SummaryWriter | None = None
+
+    def open_log(self, validations: int) -> None:
+        """Keeps the rows of so many validations. Later ones came after the checkpoint, and will be run again."""
+        path = self.path / _METRICS
+        kept = read_lines(path)[:validations] if path.exists() else []
+        write_text(path, "".join(line + "\n" for line in kept))
+        for events in (self.path / _TENSORBOARD).glob("events.out.tfevents.*"):
+            events.unlink()
+        for line in kept:
+            self._plot(json.loads(line))
 
     def log(self, row: dict[str, Any]) -> None:
+        """Adds one validation to `metrics.jsonl`, and to TensorBoard's copy of it."""
         write_text(self.path / _METRICS, read_text(self.path / _METRICS) + json.dumps(row) + "\n")
+        self._plot(row)
 
-    def rewind_log(self, rows: int) -> None:
-        """Drops what was logged after the checkpoint, since those steps will be run again."""
-        path = self.path / _METRICS
-        write_text(path, "".join(line + "\n" for line in (read_lines(path)[:rows] if path.exists() else [])))
+    def close(self) -> None:
+        self.checkpoints.close()
+        if self._plots:
+            self._plots.close()
+
+    def _plot(self, row: dict[str, Any]) -> None:
+        # An absolute path, since the library takes "gs:" or "s3:" in front of a relative one for a bucket.
+        self._plots = self._plots or SummaryWriter(str(self.path.resolve() / _TENSORBOARD), flush_secs=1)
+        for name in _PLOTTED:
+            self._plots.add_scalar(name, row[name], row["step"])
 
 
 @contextmanager
 def claim(config: Config, splits: Splits, weighting: str) -> Iterator[RunFolder]:
     """Opens a new folder, or one that the same run left."""
     path = config.run_folder
-    settings = dataclasses.asdict(config) | {
+    settings = DEFAULTS | dataclasses.asdict(config)
+    settings |= {
         "format_version": FORMAT_VERSION,
         "data_sha256": digest(splits.train, splits.valid),
         "weighting": weighting,
     }
     with ExitStack() as held:
         hosts.on_first(lambda: held.enter_context(_owning(path, settings)))
-        yield RunFolder(path, held.enter_context(closing(Checkpoints(path / "checkpoints"))))
+        yield held.enter_context(closing(RunFolder(path)))
 
 
 @contextmanager
@@ -85,7 +106,7 @@ def _check_same_run(path: Path, settings: dict[str, Any]) -> None:
         raise SoftgradeError(f"{path} needs a newer softgrade (its format version is {version})")
     if not (path / IN_RUN_FOLDER).exists():
         return  # That run ended before it saved anything.
-    stored = dataclasses.asdict(Config()) | stored  # A setting that is newer than the folder had its default.
+    stored = DEFAULTS | stored  # A setting that is newer than the folder had its default.
     for name, value in settings.items():
         if name not in _FREE_TO_CHANGE and stored.get(name, value) != value:
             special = {"data_sha256": "other data", "weighting": f"the weighting {stored.get('weighting')}"}

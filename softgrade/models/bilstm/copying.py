@@ -63,7 +63,7 @@ def mix_into(
     attention: Float[Array, "batch beam source"],
 ) -> Float[Array, "batch beam vocabulary"]:
     """`mix` for the whole vocabulary. Only the source's tokens can be copied, so only they need its logarithms."""
-    copied = jnp.einsum("bks,bst->bkt", attention, source[:, :, None] == source[:, None], precision="highest")
+    copied = jnp.einsum("bks,bst->bkt", attention, source[:, :, None] == source[:, None])
     mixed = mix(gate, jnp.take_along_axis(generated, source[:, None], axis=-1), copied)
     put = jax.vmap(lambda others, ids, values: others.at[:, ids].set(values))
     return put(generated + jax.nn.log_sigmoid(gate), source, mixed)

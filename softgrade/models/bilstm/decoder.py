@@ -41,7 +41,7 @@ class Glance(NamedTuple):
 
 @jax.custom_vjp
 def _additive_scores(keys: Array, query: Array, vector: Array) -> Float[Array, "... source"]:
-    return jnp.dot(jnp.tanh(keys + query[..., None, :]), vector, precision="highest")
+    return jnp.dot(jnp.tanh(keys + query[..., None, :]), vector)
 
 
 def _pull_back(operands: tuple[Array, Array, Array], of_scores: Array) -> tuple[Array, Array, Array]:
@@ -49,7 +49,7 @@ def _pull_back(operands: tuple[Array, Array, Array], of_scores: Array) -> tuple[
     keys, query, vector = operands
     hidden = jnp.tanh(keys + query[:, None])
     of_keys = of_scores[..., None] * vector * (1 - hidden**2)
-    return of_keys, of_keys.sum(1), jnp.dot(of_scores.ravel(), hidden.reshape(-1, len(vector)), precision="highest")
+    return of_keys, of_keys.sum(1), jnp.dot(of_scores.ravel(), hidden.reshape(-1, len(vector)))
 
 
 _additive_scores.defvjp(lambda *operands: (_additive_scores(*operands), operands), _pull_back)

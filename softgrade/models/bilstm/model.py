@@ -9,7 +9,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float, Int, PRNGKeyArray
 
 from softgrade.config import ModelConfig
-from softgrade.corpus.batches import Batch
+from softgrade.corpus.batches import Batch, Room
 from softgrade.models.bilstm.decoder import State
 from softgrade.models.bilstm.network import Memory, Network
 from softgrade.models.protocol import Dropout, Params
@@ -24,6 +24,7 @@ class BiLSTM:
     end_id = END
     unknown_id = UNKNOWN
     can_condense = False
+    packs_tokens = False
     banned_ids = tuple(index for index in range(FIRST_TEXT_ID) if index != END)
 
     @property
@@ -61,7 +62,12 @@ class BiLSTM:
     def partition(self, params: Params) -> tuple[Params, Params]:
         return params, {}
 
-    def log_probs(self, params: Params, batch: Batch, dropout: Dropout | None = None) -> Float[Array, "batch target"]:
+    def start_of_training(self, key: PRNGKeyArray, trained: Params | None = None) -> Params:
+        return trained or self.init(key)
+
+    def log_probs(
+        self, params: Params, batch: Batch, dropout: Dropout | None = None, room: Room | None = None
+    ) -> Float[Array, "batch target"]:
         return self._apply(params, "__call__", batch.source, batch.target, dropout)
 
     def attention(self, params: Params, batch: Batch) -> Float[Array, "batch target source"]:

@@ -21,7 +21,7 @@ Step = Callable[[Times, Any, Any, Any], tuple[Any, Any]]
 
 def multiply(matrices: Matrices, x: Array, name: str) -> Array:
     matrix = matrices[name]
-    return matmul(x, matrix) if matrix.ndim == 2 else jnp.einsum("b...i,bio->b...o", x, matrix, precision="highest")
+    return matmul(x, matrix) if matrix.ndim == 2 else jnp.einsum("b...i,bio->b...o", x, matrix)
 
 
 @partial(jax.custom_vjp, nondiff_argnums=(0,))
@@ -70,7 +70,7 @@ def _forward(step: Step, matrices: Matrices, *operands: Any) -> tuple[Any, Any]:
 def _backward(step: Step, saved: Any, cotangent: Any) -> tuple[Any, ...]:
     def all_products(matrices: Matrices) -> Matrices:
         return {
-            name: matmul(x, matrix) if matrix.ndim == 2 else jnp.einsum("tbi,bio->tbo", x, matrix, precision="highest")
+            name: matmul(x, matrix) if matrix.ndim == 2 else jnp.einsum("tbi,bio->tbo", x, matrix)
             for name, matrix in matrices.items()
             for x in [multiplied[name]]
         }

@@ -32,11 +32,11 @@ class View(NamedTuple):
 
 
 def _scores(queries: Heads, keys: Heads) -> Array:
-    return jnp.einsum("bhqw,bhkw->bhqk", queries, keys, precision="highest")
+    return jnp.einsum("bhqw,bhkw->bhqk", queries, keys)
 
 
 def _mix(weights: Array, values: Heads) -> Heads:
-    return jnp.einsum("bhqk,bhkw->bhqw", weights, values, precision="highest")
+    return jnp.einsum("bhqk,bhkw->bhqw", weights, values)
 
 
 def attend(queries: Heads, seen: KeysAndValues, bias: Array) -> Heads:

@@ -8,7 +8,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int, PRNGKeyArray
 
-from softgrade.corpus.batches import Batch
+from softgrade.corpus.batches import Batch, Room
 from softgrade.models.protocol import Dropout, Params
 from softgrade.models.t5 import network
 from softgrade.models.t5.network import Network, State
@@ -24,6 +24,8 @@ class Memory(NamedTuple):
 @dataclass(frozen=True, kw_only=True)
 class T5(T5Text):
     lora_rank: int  # 0 trains all the weights.
+
+    packs_tokens = True
 
     @cached_property
     def network(self) -> Network:
@@ -44,11 +46,20 @@ class T5(T5Text):
         return {BASE: self.network.base_shapes()}
 
     def partition(self, params: Params) -> tuple[Params, Params]:
-        return ({LORA: params[LORA]}, {BASE: params[BASE]}) if self.lora_rank else (params, {})
+        if not self.lora_rank:
+            return params, {}
+        return {LORA: params[LORA]}, {name: part for name, part in params.items() if name != LORA}
 
-    def log_probs(self, params: Params, batch: Batch, dropout: Dropout | None = None) -> Float[Array, "batch target"]:
-        logits = self.network.logits(params, batch.source, batch.target, dropout)
-        return jnp.take_along_axis(logits, batch.target[..., None], axis=-1)[..., 0] - jax.nn.logsumexp(logits, axis=-1)
+    def start_of_training(self, key: PRNGKeyArray, trained: Params | None = None) -> Params:
+        if not self.lora_rank:
+            return trained or self.init(key)
+        adapter = trained[LORA] if trained else self.network.new_adapter(key)
+        return {BASE: self.network.stack_layers(self.pretrained.arrays()), LORA: adapter}
+
+    def log_probs(
+        self, params: Params, batch: Batch, dropout: Dropout | None = None, room: Room | None = None
+    ) -> Float[Array, "batch target"]:
+        return self.network.log_probs(params, batch.source, batch.target, dropout, room)
 
     def encode(self, params: Params, source: Int[Array, "batch source"], beam: int, steps: int) -> tuple[Memory, State]:
         encoded, state = self.network.encode(params, source, beam, steps)
