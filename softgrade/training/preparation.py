@@ -19,11 +19,11 @@ from softgrade.lexical.counts import WordCounts, count_ids, graded_texts
 from softgrade.lexical.table import Table, weight_table
 from softgrade.models.bilstm.model import BiLSTM
 from softgrade.models.folder import TrainedModel
-from softgrade.progress import OnProgress, ignore_progress
 from softgrade.models.hub import download
 from softgrade.models.protocol import Model
 from softgrade.models.t5.model import T5
 from softgrade.models.t5.pretrained import Pretrained
+from softgrade.progress import OnProgress, ignore_progress
 from softgrade.text.readability import measured_grade
 from softgrade.text.vocabulary import learn_vocabulary
 from softgrade.training.own_table import OwnTable, table_for
@@ -73,7 +73,13 @@ def _measured(pairs: Sequence[Pair]) -> list[Pair]:
     return [pair._replace(grade=measured_grade(pair.target), source_grade=None) for pair in pairs]
 
 
-def prepare(config: Config, splits: Splits, initial: TrainedModel | None, table: OwnTable | None = None, on_progress: OnProgress = ignore_progress) -> Task:
+def prepare(
+    config: Config,
+    splits: Splits,
+    initial: TrainedModel | None,
+    table: OwnTable | None = None,
+    on_progress: OnProgress = ignore_progress,
+) -> Task:
     """Builds the model, unless an `initial` one is given, and turns the pairs into ids.
 
     The weight table comes from the training pairs' counts, unless the caller has a `table` of their own.
