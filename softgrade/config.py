@@ -9,7 +9,7 @@ import math
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
 from softgrade.errors import SoftgradeError
 from softgrade.limits import LARGEST_BEAM, LARGEST_VOCABULARY
@@ -210,6 +210,10 @@ PRESETS: dict[str, dict[str, Any]] = {
 _FULL_FINE_TUNING_RATE = 2e-4
 
 
+@overload
+def make_config(preset: Literal["small", "paper"], **settings: Any) -> BiLSTMConfig: ...
+@overload
+def make_config(preset: str | None = None, **settings: Any) -> Config: ...
 def make_config(preset: str | None = None, **settings: Any) -> Config:
     """A preset's settings, with the named ones changed. The preset is "small" or, with `init="t5"`, "t5".
 

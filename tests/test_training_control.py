@@ -95,7 +95,7 @@ def test_a_negative_weight_in_a_later_batch_is_refused_before_anything_is_saved(
         return jnp.full(batch.target.shape, jnp.where(batch.target_mask[-1].any(), 1.0, -1.0))
 
     with pytest.raises(softgrade.SoftgradeError, match="negative or not finite, at step [2-8]"):
-        fit("run", negative_in_the_short_batch, max_steps=8)
+        fit("run", negative_in_the_short_batch, max_steps=8, seed=1)
     assert not (tmp_path / "run" / "model").exists()
 
 

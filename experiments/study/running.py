@@ -16,7 +16,7 @@ from experiments.study.report import Report
 from experiments.study.results import Results
 from experiments.study.weightings import mean_weights, pmi_bias, shuffled
 from softgrade.cli.terminal import showing_progress, tell
-from softgrade.config import Config
+from softgrade.config import DEFAULTS, Config
 from softgrade.corpus.pair_files import write_splits
 from softgrade.corpus.pairs import digest
 from softgrade.corpus.splits import load_splits
@@ -98,7 +98,7 @@ class _Runner:
 
     def _fingerprint(self, name: str, seed: int) -> str:
         """Settings at their defaults are left out, so that a new setting leaves old results valid."""
-        settings = asdict(replace(self._study.config(name, seed), data=None)).items() - asdict(Config()).items()
+        settings = asdict(replace(self._study.config(name, seed), data=None)).items() - DEFAULTS.items()
         trainer = self._study.systems[self._study.trainer_of(name)]
         own = [sorted(settings), bool(trainer.weighting), trainer.shuffled, float(self._study.systems[name].pmi_bias)]
         return hashlib.sha256((self._shared + json.dumps(own)).encode()).hexdigest()
