@@ -83,7 +83,7 @@ def test_four_devices_decode_as_one_does(toy_run):
 
 
 def test_the_manuals_pmap_example_gives_one_devices_update():
-    manual = (Path(__file__).parents[1] / "docs" / "devices.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[1] / "docs" / "researchers" / "devices.md").read_text(encoding="utf-8")
     example = manual.split("```python\n")[1].split("```")[0]
     comparison = """
 import numpy as np

@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from statistics import median
 
 from experiments.speed import waits
+from experiments.speed.accelerator import accelerator
 from experiments.speed.growth import growth_rows
 from experiments.speed.trials import Readings, Trial, in_turns, spread
 from experiments.speed.workload import SIZES, training_operations
@@ -15,7 +16,7 @@ from softgrade.cli.terminal import print_table
 from softgrade.errors import warn
 
 _STEPS = {"paper": 2, "small": 20}  # In each round on a CPU.
-_PEERS = {"marian": "pymarian", "pytorch": "torch"}
+_PEERS = {"marian": "pymarian", "pytorch": "torch", "peft": "peft"}
 
 
 def _compare(title: str, trials: Mapping[str, Trial], rounds: int, digits: int = 0) -> dict[str, Readings]:
@@ -83,6 +84,14 @@ def t5(rounds: int) -> None:
         _compare("decoding t5: sentences", trials, rounds, digits=2)
 
 
+def lora(rounds: int) -> None:
+    trials: dict[str, Trial] = {}
+    for precision in ("float32", "bfloat16"):
+        trials[f"softgrade, {precision}"] = ["lora.ours", precision]
+        trials[f"PEFT, {precision}"] = ["peft.train", precision]
+    _compare("training an adapter on flan-t5-base: pairs", trials, rounds, digits=2)
+
+
 def weights(rounds: int) -> None:
     found = in_turns({"step": ["ours.weighting_cost", "small", 40], "table": ["waits.weight_table"]}, rounds)
     print(f"A weighted step over a plain one: {spread(found['step']['ratio'], 3)}")
@@ -105,13 +114,14 @@ def growth(rounds: int) -> None:
 
 
 PARTS: dict[str, Callable[[int], None]] = {
-    part.__name__: part for part in (training, decoding, t5, weights, commands, bootstrap, growth)
+    part.__name__: part for part in (training, decoding, t5, lora, weights, commands, bootstrap, growth, accelerator)
 }
 
 
 def main(argv: Sequence[str] | None = None) -> None:
     parser = Parser("python -m experiments.speed", __doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="default: all")
+    usual = [part for part in PARTS if part != "accelerator"]
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=usual, help="default: all but accelerator")
     parser.add_argument("--rounds", type=positive, default=3, metavar="N", help="default: %(default)s")
     arguments = parser.parse_args(argv)
     for part in arguments.only:

@@ -10,16 +10,16 @@ import pymarian
 
 from experiments.speed import workload
 from experiments.speed.workload import BATCH, SIZES, SOURCE_LENGTH, TARGET_LENGTH, THREADS, Reading, seconds, sentences
-from softgrade.config import Config
+from softgrade.config import BiLSTMConfig
 
 _QUIET = {"quiet": "", "seed": 1}
 
 
-def _lines(config: Config, count: int, length: int) -> list[str]:
+def _lines(config: BiLSTMConfig, count: int, length: int) -> list[str]:
     return [" ".join(f"w{number}" for number in row) for row in sentences(config, count, length)]
 
 
-def _train(config: Config, steps: int, folder: Path) -> None:
+def _train(config: BiLSTMConfig, steps: int, folder: Path) -> None:
     words = ["</s>", "<unk>", *(f"w{number}" for number in range(2, config.vocabulary_size))]
     (folder / "words.yml").write_text("".join(f'"{word}": {number}\n' for number, word in enumerate(words)))
     for name, length in (("source", SOURCE_LENGTH), ("target", TARGET_LENGTH)):

@@ -10,7 +10,7 @@ import jax.numpy as jnp
 
 from experiments.speed import workload
 from experiments.speed.workload import BATCH, SIZES, SOURCE_LENGTH, TARGET_LENGTH, Reading, seconds, sentences
-from softgrade.config import Config
+from softgrade.config import BiLSTMConfig
 from softgrade.corpus.batches import Epochs, Example
 from softgrade.devices import Devices
 from softgrade.lexical.counts import COLUMNS
@@ -32,16 +32,16 @@ class _FixedLength(BiLSTM):
         return TARGET_LENGTH
 
 
-def _model(config: Config) -> BiLSTM:
+def _model(config: BiLSTMConfig) -> BiLSTM:
     words = " ".join(f"w{number}" for number in range(config.vocabulary_size))
     return _FixedLength(config.model, learn_vocabulary("words", [words], config.vocabulary_size))
 
 
-def _stepper(config: Config, weighting: Weighting) -> tuple[Callable[[], None], Callable[[], object]]:
+def _stepper(config: BiLSTMConfig, weighting: Weighting) -> tuple[Callable[[], None], Callable[[], object]]:
     """Functions that take a step as the training loop does, and that wait for it."""
     model, devices = _model(config), Devices(jax.devices())
-    sides = (sentences(config, BATCH, length).tolist() for length in (SOURCE_LENGTH, TARGET_LENGTH))
-    (group,) = Epochs([Example([*a, END], [*b, END], 4) for a, b in zip(*sides, strict=True)], BATCH).one()
+    sides = (sentences(config, config.batch_size, length).tolist() for length in (SOURCE_LENGTH, TARGET_LENGTH))
+    (group,) = Epochs([Example([*a, END], [*b, END], 4) for a, b in zip(*sides, strict=True)], config.batch_size).one()
     table = 1 + jax.random.uniform(jax.random.key(0), (model.vocabulary_size, COLUMNS))
     state, table = devices.replicate((start_state(config, model.init(jax.random.key(0))), table))
     pure = partial(train_step, model=model, config=config, weighting=weighting)
@@ -58,12 +58,12 @@ def _one_step(step: Callable[[], object], wait: Callable[[], object]) -> float:
     return seconds(lambda: (step(), wait()))
 
 
-def train(size: str, steps: int, precision: str = "float32") -> Reading:
-    step, wait = _stepper(replace(SIZES[size], precision=precision), gather_weights)
+def train(size: str, steps: int, precision: str = "float32", batch: int = BATCH) -> Reading:
+    step, wait = _stepper(replace(SIZES[size], precision=precision, batch_size=batch), gather_weights)
     wait()
     first = _one_step(step, wait)
-    reading = workload.time_steps(step, wait, steps)
-    return reading | {"compile": first - BATCH * TARGET_LENGTH / reading["rate"]}
+    reading = workload.time_steps(step, wait, steps, batch)
+    return reading | {"compile": first - batch * TARGET_LENGTH / reading["rate"]}
 
 
 def weighting_cost(size: str, steps: int) -> Reading:
@@ -80,14 +80,12 @@ def decode(size: str, precision: str = "float32") -> Reading:
     requests = [Request("", row, 4) for row in sentences(config, workload.SENTENCES[size], SOURCE_LENGTH).tolist()]
     lengths: list[int] = []
 
-    def search(count: int) -> None:
-        found = generate(model, params, requests[:count], SearchSettings(beam=workload.BEAM))
+    def search() -> None:
+        found = generate(model, params, requests, SearchSettings(beam=workload.BEAM))
         lengths[:] = [len(best.text.split()) for _, (best,) in found]
 
-    warming = 64
-    first = seconds(lambda: search(warming))
-    rate = len(requests) / seconds(lambda: search(len(requests)))
-    return {"rate": rate, "compile": first - warming / rate, "length": sum(lengths) / len(lengths)}
+    first, later = seconds(search), seconds(search)  # The first compiles every shape that the second is timed on.
+    return {"rate": len(requests) / later, "compile": first - later, "length": sum(lengths) / len(lengths)}
 
 
 def peak() -> Reading:

@@ -4,14 +4,14 @@ import torch
 from torch import Tensor, nn
 
 from experiments.speed.workload import BATCH, SIZES, SOURCE_LENGTH, TARGET_LENGTH, Reading, sentences, time_steps
-from softgrade.config import Config
+from softgrade.config import BiLSTMConfig
 from softgrade.text.vocabulary import END
 
 
 class Network(nn.Module):
     """It is spared two costs: its sentences have no padding, and `nn.LSTM` has no dropout on its state."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: BiLSTMConfig) -> None:
         super().__init__()
         embedding, hidden, attention = config.embedding_size, config.hidden_size, config.attention_size
         between = config.dropout if config.layers > 1 else 0
@@ -48,14 +48,15 @@ class Network(nn.Module):
         return nn.functional.cross_entropy(logits.flatten(0, 1), target.flatten(), reduction="none").view_as(target)
 
 
-def train(size: str, steps: int, precision: str = "float32") -> Reading:
+def train(size: str, steps: int, precision: str = "float32", batch: int = BATCH) -> Reading:
     config, device = SIZES[size], "cuda" if torch.cuda.is_available() else "cpu"
-    torch.backends.cudnn.allow_tf32 = False  # Or its LSTM would not be float32.
+    if device == "cuda":
+        torch.set_float32_matmul_precision("high")  # TensorFloat-32, as JAX and cuDNN use by default.
     torch.set_flush_denormal(True)  # As XLA does.
     network = Network(config).to(device)
     optimizer = torch.optim.Adam(network.parameters(), config.learning_rate, fused=True)
     source, target = (
-        nn.functional.pad(torch.tensor(sentences(config, BATCH, length)), (0, 1), value=END).T.long().to(device)
+        nn.functional.pad(torch.tensor(sentences(config, batch, length)), (0, 1), value=END).T.long().to(device)
         for length in (SOURCE_LENGTH, TARGET_LENGTH)
     )
     table = 1 + torch.rand(config.vocabulary_size, device=device)
@@ -68,4 +69,4 @@ def train(size: str, steps: int, precision: str = "float32") -> Reading:
         nn.utils.clip_grad_norm_(network.parameters(), config.clip_norm)
         optimizer.step()
 
-    return time_steps(step, getattr(torch, device).synchronize, steps)
+    return time_steps(step, getattr(torch, device).synchronize, steps, batch)

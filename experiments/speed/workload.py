@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from softgrade.config import Config, make_config
+from softgrade.config import BiLSTMConfig, make_config
 
 BATCH, SOURCE_LENGTH, TARGET_LENGTH = 64, 28, 20  # The lengths count the end token.
 SENTENCES, BEAM = {"paper": 256, "small": 1000}, 5
@@ -22,7 +22,7 @@ SIZES = {"paper": make_config("paper", vocabulary_size=16_000), "small": make_co
 Reading = dict[str, float]
 
 
-def sentences(config: Config, count: int, length: int) -> NDArray[np.int32]:
+def sentences(config: BiLSTMConfig, count: int, length: int) -> NDArray[np.int32]:
     """Word ids, one short of `length`, to leave room for the end token."""
     return np.random.default_rng(length).integers(_FIRST_WORD, config.vocabulary_size, (count, length - 1), np.int32)
 
@@ -33,7 +33,7 @@ def seconds(action: Callable[[], object]) -> float:
     return perf_counter() - started
 
 
-def time_steps(step: Callable[[], object], wait: Callable[[], object], steps: int) -> Reading:
+def time_steps(step: Callable[[], object], wait: Callable[[], object], steps: int, batch: int = BATCH) -> Reading:
     """Target words a second, after two steps that are not counted. `wait` returns once the device is idle."""
 
     def take(count: int) -> None:
@@ -42,10 +42,10 @@ def time_steps(step: Callable[[], object], wait: Callable[[], object], steps: in
         wait()
 
     take(2)
-    return {"rate": steps * BATCH * TARGET_LENGTH / seconds(lambda: take(steps))}
+    return {"rate": steps * batch * TARGET_LENGTH / seconds(lambda: take(steps))}
 
 
-def training_operations(config: Config) -> float:
+def training_operations(config: BiLSTMConfig) -> float:
     """In the weight matrices' products, for one target word: two for each multiplication, once forward, twice back."""
     embedding, hidden, attention = config.embedding_size, config.hidden_size, config.attention_size
     stack = 4 * hidden * (embedding + hidden) + (config.layers - 1) * 8 * hidden**2

@@ -1,0 +1,82 @@
+"""The staged recipe of `t5-large`, on a toy base."""
+
+import json
+import shutil
+
+import pytest
+from safetensors.numpy import load_file
+
+from experiments.t5 import pools, stages
+from experiments.t5.stages import PoolUsedUp, Stage, Workshop, next_stage, stages_behind
+from softgrade.corpus.pair_files import read_pairs
+from softgrade.corpus.pairs import Pair
+from softgrade.progress import Cancelled, ignore_progress
+from tests.toys import graded_pairs
+
+
+def test_another_machine_goes_on_from_the_bundled_adapter_with_new_pairs(toy_t5, tmp_path, monkeypatch):
+    monkeypatch.setattr(stages, "general_pool", lambda _: graded_pairs()["train"])
+    monkeypatch.setattr(stages, "starter_pairs", lambda split: graded_pairs()[split])
+    bundled = tmp_path / "bundled"
+    here, there = (Workshop(tmp_path / name, tmp_path, bundled, str(toy_t5)) for name in ("here", "there"))
+
+    def stop_after_two(progress):
+        if progress.done == 2:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        here.train(Stage(pool="general", steps=3, learning_rate=0.01), stop_after_two)
+    here.wrap_up()
+    shutil.copytree(here.latest(), bundled)
+    there.train(Stage(pool="general", steps=9, learning_rate=1e-9), ignore_progress)
+
+    first, second = (
+        read_pairs(tmp_path / stage / "pairs" / "train.jsonl") for stage in ("here/stage-1", "there/stage-2")
+    )
+    assert sorted(first + second) == sorted(graded_pairs()["train"])
+    assert [stage.seen for stage in stages_behind(there.latest())] == [24, 78 - 36]
+    before, after = (load_file(folder / "weights.safetensors") for folder in (bundled, there.latest()))
+    for name, array in before.items():  # At that rate, the second stage ends where it began.
+        assert array.dtype == "float16" and array.any()
+        assert after[name] == pytest.approx(array, abs=1e-6)
+    with pytest.raises(PoolUsedUp):
+        there.train(Stage(pool="general", steps=1, learning_rate=0.01), ignore_progress)
+
+
+def test_the_whole_recipe_ends_on_safe_pairs_at_a_falling_rate():
+    done = [Stage(pool=pool, steps=50, learning_rate=1e-3, pairs=600) for pool in ("general", "safe")]
+    while stage := next_stage(done):
+        done.append(Stage(**vars(stage) | {"pairs": stage.steps * stages.BATCH}))
+    assert sum(stage.seen for stage in done) == pytest.approx(40_000, abs=2 * stages.BATCH)
+    later = [stage.pool for stage in done[2:]]
+    assert later == sorted(later)  # "general" comes before "safe".
+    rates = [stage.learning_rate for stage in done[2:]]
+    assert rates == sorted(rates, reverse=True)
+    assert done[-1].decay_steps == done[-1].steps
+
+
+def test_low_grades_come_sooner_among_safe_pairs():
+    pairs = [Pair(f"Sentence {number}.", "A rewrite.", grade) for number in range(2000) for grade in (3, 8)]
+    first = [pair.grade for _, pair in pools.in_order("safe", pairs)[:400]]
+    assert 0.62 < first.count(3) / len(first) < 0.78
+
+
+def test_the_safe_pool_has_no_faulty_rewrite_and_nothing_held_out(tmp_path, monkeypatch):
+    def judged(source, corrected):
+        return {"source": source, "grade": 3, "rewrite": "Faulty.", "level": 2, "corrected": corrected}
+
+    rewrites = [{"text": "Faulty.", "level": 2}, {"text": "We ate.", "level": 0}]
+    files = {
+        "judged-1": judged("We ran rapidly.", "We ran fast."),
+        "judged-valid": judged("We slumbered.", "We slept."),
+        "edits-1": {"source": "We dined.", "grade": 2, "rewrites": rewrites},
+        "ladders/stories": {"document": "a", "original": "We departed.", "rewrites": {"2": "We left."}},
+    }
+    (tmp_path / "ladders").mkdir()
+    for name, row in files.items():
+        (tmp_path / f"{name}.jsonl").write_text(json.dumps(row) + "\n")
+    monkeypatch.setattr(pools, "_LABELLED", tmp_path)
+    monkeypatch.setattr(pools, "_SAFE_LADDERS", tmp_path / "ladders")
+    monkeypatch.setattr(pools, "human_sentences", lambda _: {})
+    monkeypatch.setattr(pools, "varied", lambda pair, _: pair)
+    assert {pair.target for pair in pools.safe_pool(tmp_path, [])} == {"We ran fast.", "We ate.", "We left."}
