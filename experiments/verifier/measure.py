@@ -45,7 +45,7 @@ def report(examples: Sequence[Example], verdicts: Sequence[Verdict]) -> Iterator
         for example, verdict in zip(examples, verdicts, strict=True)
         if example.level == FAULT and verdict.faults
     ]
-    yield f"the first place overlaps a labelled one in {np.mean(found):.0%} of the {len(found)} faults that have a place"
+    yield f"the first place overlaps a labelled one in {np.mean(found):.0%} of the {len(found)} faults with places"
 
 
 def is_labelled_place(example: Example, fault: Fault) -> bool:

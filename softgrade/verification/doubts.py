@@ -13,7 +13,7 @@ from softgrade.verification.protocol import Fault, Span
 MEANING = "meaning"
 MOST_PLACES = 3
 _DOUBTFUL = 0.3  # The chance of a fault at which a word makes a further place, beyond the likeliest.
-_SHARE_OF_PEAK = 0.5  # A neighbour joins a place if it is this doubtful, against the place's worst word.
+_SHARE_OF_PEAK = 0.5  # A neighbour joins a place if it is doubtful, or has this share of the place's highest doubt.
 _LONGEST_SWAP = 6  # words; in a longer change, the two texts' words don't plainly stand for each other
 
 Run = range  # Of words.
@@ -49,7 +49,8 @@ class DoubtedText:
         for peak in np.argsort(-self.doubts, kind="stable").tolist():
             if peak not in free:
                 continue
-            joining = {word for word in free if self.doubts[word] >= _SHARE_OF_PEAK * self.doubts[peak]}
+            least = min(_DOUBTFUL, _SHARE_OF_PEAK * self.doubts[peak])
+            joining = {word for word in free if self.doubts[word] >= least}
             start, stop = peak, peak + 1
             while start - 1 in joining:
                 start -= 1
