@@ -26,11 +26,13 @@ class Stage:
         groups: gives the examples, grouped by source, in the order of training.
         rates: the learning rate at its start and at its end.
         warmup: the number of steps over which the rate rises from 0.
+        most_steps: the stage ends there, short of its last examples and its last rate.
     """
 
     groups: Callable[[Sentences], Groups]
     rates: tuple[float, float]
     warmup: int = 0
+    most_steps: int | None = None
 
 
 def is_held_out(source: str) -> bool:
@@ -74,8 +76,41 @@ def _shuffled(groups: Groups) -> Groups:
     return random.Random(SEED).sample(groups, len(groups))
 
 
+def _judged_groups(sentences: Sentences, *numbers: int) -> Groups:
+    """The generator's rewrites of sentences that people wrote, with one correction at most for each sentence.
+
+    Corrections are in another model's style. With too many, that style would come to mean "sound".
+    """
+    paths = [DATA / f"judged-{number}.jsonl" for number in numbers]
+    groups = []
+    for group in by_source(example for path in paths for example in read_examples(path, sentences)):
+        corrections = [example for example in group if example.origin == "correction"]
+        groups.append([example for example in group if example.origin != "correction"] + corrections[:1])
+    return groups
+
+
+def _close_sets(sentences: Sentences, *numbers: int) -> Groups:
+    """Sound and faulty rewrites that differ in one edit, in a random order."""
+    paths = [DATA / f"edits-{number}.jsonl" for number in numbers]
+    return _shuffled(by_source(example for path in paths for example in read_examples(path, sentences)))
+
+
+def _unseen_large_groups(sentences: Sentences) -> Groups:
+    """The large generator's rewrites of model-written sentences, from beyond the first stage's last step."""
+    return [group for group in _first_stage(sentences)[800:] if group[0].origin == "large"]
+
+
+def _first_stage(sentences: Sentences) -> Groups:
+    return _shuffled(_ladder_groups(sentences)[:1500])
+
+
+def _second_stage(sentences: Sentences) -> Groups:
+    judged = _judged_groups(sentences, 1, 2, 3)
+    close_sets = _close_sets(sentences, 1, 2, 3, 4)[:570]
+    return _shuffled(judged + close_sets + _unseen_large_groups(sentences)[:150])
+
+
 STAGES = {
-    "ladders": Stage(
-        groups=lambda sentences: _shuffled(_ladder_groups(sentences)[:1500]), rates=(6e-4, 5e-4), warmup=20
-    ),
+    "ladders": Stage(groups=_first_stage, rates=(6e-4, 5e-4), warmup=20, most_steps=140),
+    "mixed": Stage(groups=_second_stage, rates=(5e-4, 3e-4)),
 }

@@ -81,7 +81,7 @@ def train_stage(objective: Objective, state: State, stage: recipe.Stage, batches
         state = serialization.from_bytes(state, checkpoint.read_bytes())
         state = State(jax.device_put(state.weights), jax.device_put(state.optimizer), state.step)
     losses, risks, faulty = [], [], []
-    for batch in batches[state.step :]:
+    for batch in batches[state.step : stage.most_steps]:
         rate = float(np.interp(state.step, (0, len(batches)), stage.rates))
         rate *= min(1, (state.step + 1) / (stage.warmup + 1))
         state, loss, batch_risks = train_step(objective, state, batch, rate)

@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 from flax.traverse_util import flatten_dict, unflatten_dict
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 
 from softgrade.models.deberta.network import Weights
 
@@ -46,7 +46,8 @@ def save_adapter(adapter: Adapter, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     settings = asdict(adapter)
     arrays = flatten_dict(settings.pop("weights"), sep=".")
-    save_file({name: np.ascontiguousarray(array, np.float16) for name, array in arrays.items()}, folder / WEIGHTS_FILE)
+    halved = {name: np.ascontiguousarray(array, np.float16) for name, array in arrays.items()}
+    (folder / WEIGHTS_FILE).write_bytes(save(halved))  # `save_file` would make it readable by its owner alone.
     (folder / SETTINGS_FILE).write_text(json.dumps(settings, indent=2) + "\n", "utf-8")
 
 
