@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 import softgrade
-from softgrade.models.folder import BUNDLED
+from softgrade.models.stored import BUNDLED
 
 
 @pytest.fixture

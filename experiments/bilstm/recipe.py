@@ -17,7 +17,8 @@ from softgrade.cli.train import watching_training
 from softgrade.corpus.pair_files import write_pairs
 from softgrade.corpus.pairs import Pair
 from softgrade.corpus.splits import load_splits
-from softgrade.models.folder import BUNDLED, load_model, save_model
+from softgrade.models.folder import load_model, save_model
+from softgrade.models.stored import BUNDLED
 
 
 class Stage(NamedTuple):

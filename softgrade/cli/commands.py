@@ -14,6 +14,7 @@ _COMMANDS = {
     "level": "write three easier versions of a file, beside it",
     "decode": "rewrite text for one or more grades",
     "check": "judge whether rewrites keep their sources' meaning",
+    "models": "list, download and remove the models",
     "train": "train a model",
     "evaluate": "score outputs: SARI, BLEU, MPMI and the rest",
     "grade": "measure a text's Flesch-Kincaid grade level",

@@ -1,5 +1,6 @@
 """From a model's name to an engine that runs it. An engine's module is imported only when it is chosen."""
 
+import os
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
@@ -8,7 +9,7 @@ from softgrade.config import default_model
 from softgrade.engines.protocol import Engine
 from softgrade.errors import SoftgradeError
 from softgrade.models.stored import StoredModel, open_model
-from softgrade.progress import OnProgress, ignore_progress
+from softgrade.progress import OnProgress, Progress, ignore_progress
 
 # Each value names a function `(model, precision, on_progress) -> Engine`. A new engine is one file and one line here.
 ENGINES = {
@@ -45,12 +46,26 @@ def load_engine(
     if engine != "auto" and engine not in ENGINES:
         raise SoftgradeError(f"--engine must be one of auto, {', '.join(ENGINES)}, not {engine!r}")
     if endpoint is not None:
-        raise SoftgradeError("--endpoint is not available in this version")
+        if engine != "auto" or precision is not None:
+            raise SoftgradeError("--engine and --precision don't go with --endpoint, where the server runs the model")
+        return _chat_engine(endpoint, model, on_progress)
     model = default_model() if model is None else model
     if engine == "auto":
         engine = automatic_engine(open_model(model, on_progress), precision)
     loaded: Engine = resolve_name(ENGINES[engine])(model, precision, on_progress)
     return loaded
+
+
+def _chat_engine(endpoint: str, model: str | Path | None, on_progress: OnProgress) -> Engine:
+    from softgrade.engines.chat.engine import ChatEngine
+
+    name = model or os.environ.get("SOFTGRADE_MODEL")
+    if not name:
+        raise SoftgradeError("--endpoint needs --model NAME, the server's name for its model")
+    engine = ChatEngine(endpoint, str(name))
+    if not engine.destination.is_local:
+        on_progress(Progress("connecting", message=f"The text will be sent to {engine.destination.server}."))
+    return engine
 
 
 def automatic_engine(stored: StoredModel, precision: str | None = None) -> str:

@@ -14,12 +14,10 @@ from softgrade.config import PRECISIONS, ModelConfig
 from softgrade.errors import SoftgradeError
 from softgrade.lexical.counts import WordCounts
 from softgrade.models.bilstm.model import BiLSTM
-from softgrade.models.calibration import Calibration
 from softgrade.models.hub import download
 from softgrade.models.precision import in_precision
 from softgrade.models.protocol import Params
 from softgrade.models.stored import (
-    BUNDLED,
     DESCRIPTION,
     FORMAT_VERSION,
     VOCABULARY,
@@ -35,7 +33,6 @@ from softgrade.progress import OnProgress, ignore_progress
 from softgrade.text.files import replacing, write_text
 from softgrade.text.vocabulary import vocabulary_from_json
 
-CALIBRATION = "calibration.json"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,7 +48,6 @@ class TrainedModel:
     beam: int
     length_normalization: float
     condenses: bool = False
-    calibration: Calibration | None = None  # Training gives it none.
 
 
 def save_model(trained: TrainedModel, folder: Path, dtype: type[np.floating[Any]] = np.float32) -> None:
@@ -81,12 +77,6 @@ def save_model(trained: TrainedModel, folder: Path, dtype: type[np.floating[Any]
     write_text(folder / DESCRIPTION, json.dumps(description, indent=1) + "\n")
 
 
-def calibration_of(trained: TrainedModel) -> Calibration:
-    """A model without its own borrows that of the bundled model of its kind."""
-    path = BUNDLED["t5" if isinstance(trained.model, T5) else "bilstm"] / CALIBRATION
-    return trained.calibration or Calibration(**json.loads(path.read_bytes()))
-
-
 def load_model(
     name: str | Path | None = None,
     precision: str = "float32",
@@ -114,7 +104,6 @@ def load_model(
         expected = {path: like.shape for path, like in flatten_dict(model.trainable_shapes(), sep="/").items()}
         if {path: array.shape for path, array in arrays.items()} != expected:
             raise SoftgradeError(f"{WEIGHTS} does not fit the config in {DESCRIPTION}")
-    calibration = stored.folder / CALIBRATION
     params = unflatten_dict({path: jax.device_put(array.astype(np.float32)) for path, array in arrays.items()}, "/")
     if base and is_adapter and with_base:
         params[BASE] = base.weights(on_progress)
@@ -128,7 +117,6 @@ def load_model(
         beam=stored.beam,
         length_normalization=stored.length_normalization,
         condenses=stored.condenses,
-        calibration=Calibration(**json.loads(calibration.read_bytes())) if calibration.exists() else None,
     )
 
 

@@ -4,6 +4,7 @@ The hub's library does the retrying, resuming and locking. It is slow to import,
 """
 
 import json
+import math
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -16,7 +17,7 @@ from softgrade.errors import SoftgradeError
 from softgrade.progress import Cancelled, OnProgress, Progress, ignore_progress
 
 COPIES = "SOFTGRADE_MODELS"  # The variable that names a folder made by `softgrade models download --to`.
-WEIGHTS, _SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
+WEIGHTS, SHARD_INDEX = "model.safetensors", "model.safetensors.index.json"
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*(@.+)?")
 _WORTH_ANNOUNCING = 10**7  # Bytes.
 
@@ -90,7 +91,7 @@ class HubModel:
 
     def weight_files(self, on_progress: OnProgress = ignore_progress) -> list[Path]:
         """The safetensors file or, if the model comes in shards, all of them."""
-        found = self._first_of([WEIGHTS, _SHARD_INDEX], on_progress)
+        found = self._first_of([WEIGHTS, SHARD_INDEX], on_progress)
         if found is None:
             raise SoftgradeError(f"{self.name} has no {WEIGHTS}")
         if found.name == WEIGHTS:
@@ -123,6 +124,19 @@ class HubModel:
     def place_in(self, copies: Path) -> Path:
         """Where the model's files stand in a folder of copies."""
         return copies / self.name.replace("/", "--") / str(self.revision)
+
+    def remove(self) -> int:
+        """Deletes this commit from the Hugging Face cache, and gives the bytes that this freed."""
+        from huggingface_hub import CacheNotFound, scan_cache_dir
+
+        try:
+            cached = scan_cache_dir()
+        except CacheNotFound:
+            return 0
+        own = [each for repo in cached.repos if repo.repo_id == self.name for each in repo.revisions]
+        deletion = cached.delete_revisions(*(each.commit_hash for each in own if each.commit_hash == self.revision))
+        deletion.execute()
+        return deletion.expected_freed_size
 
     def _copied(self, copies: Path, name: str) -> Path | None:
         place = self.place_in(copies)
@@ -204,7 +218,7 @@ def format_size(size: int) -> str:
     >>> format_size(3_132_668_804), format_size(307_867_048)
     ('3.1 GB', '308 MB')
     """
-    return f"{size / 1e9:.1f} GB" if size >= 0.95e9 else f"{size / 1e6:.0f} MB"
+    return f"{size / 1e9:.1f} GB" if size >= 10**9 else f"{math.ceil(size / 1e6)} MB"
 
 
 def _announcement(models: Sequence[HubModel], size: int, prepared_size: int = 0) -> str:

@@ -20,13 +20,11 @@ class Hypotheses(NamedTuple):
     tokens: Int[Array, "batch nbest steps"]
     scores: Float[Array, "batch nbest"]
     ended: Bool[Array, "batch nbest"]  # False if the length limit cut it off.
-    lowest: Float[Array, "batch nbest"]  # The log-probability of the least likely token.
 
 
 class _Search(NamedTuple):
     tokens: Int[Array, "batch beam steps"]
     log_probs: Float[Array, "batch beam"]
-    lowest: Float[Array, "batch beam"]
     state: Any
     finished: Hypotheses
     done: Bool[Array, " batch"]
@@ -54,7 +52,6 @@ def beam_search(
     nbest: int = 1,
     length_normalization: float = 1.0,
     processors: Sequence[Processor] = (),
-    patient: bool = True,
 ) -> Hypotheses:
     """The `nbest` outputs of each row, by log p / length ** `length_normalization`. The end token counts as one.
 
@@ -62,7 +59,8 @@ def beam_search(
         step: gives the next token's log-probabilities and the new state. Its first tokens are 0.
         state: a pytree of [batch, 1, ...] arrays, and of `Shared` parts.
         limits: the most tokens that each row may take, none above `steps`.
-        patient: go on while a live beam could still win. Otherwise, only while one is ahead as it stands.
+        steps: the length of the scan.
+        processors: each adjusts a step's scores in turn.
     """
     rows = len(limits)
 
@@ -78,22 +76,19 @@ def beam_search(
         log_probs, flat = top_k(going_on, beam)
         parents, words = jnp.divmod(flat, scores.shape[-1])
         tokens = _take(search.tokens, parents).at[..., time].set(words)
-        lowest = jnp.minimum(_take(search.lowest, parents), _take(scores.reshape(rows, -1), flat))
 
         # An ending counts only if it would have made the beam: any prefix can be ended at some small probability.
         endings = totals[..., end_id]
         endings = jnp.where((endings >= log_probs[:, -1:]) & ~search.done[:, None], endings, -jnp.inf)
-        lowest_if_ended = jnp.minimum(search.lowest, scores[..., end_id])
-        ended = Hypotheses(search.tokens, normalized(endings, time + 1), endings > -jnp.inf, lowest_if_ended)
+        ended = Hypotheses(search.tokens, normalized(endings, time + 1), endings > -jnp.inf)
         pool = _joined(search.finished, ended)
         finished = _take(pool, jax.lax.top_k(pool.scores, nbest)[1])
 
         # Log-probabilities only fall, so a live beam can at best keep its own all the way to the limit.
-        settled = finished.scores[:, -1] >= normalized(log_probs[:, 0], limits if patient else time + 1)
+        settled = finished.scores[:, -1] >= normalized(log_probs[:, 0], limits)
         return _Search(
             jnp.where(search.done[:, None, None], search.tokens, tokens),
             jnp.where(search.done[:, None], search.log_probs, log_probs),
-            jnp.where(search.done[:, None], search.lowest, lowest),
             _take(state, parents),
             finished,
             search.done | settled | (time + 1 >= limits),
@@ -107,9 +102,8 @@ def beam_search(
     start = _Search(
         jnp.zeros((rows, beam, steps), jnp.int32),
         jnp.full((rows, beam), -jnp.inf).at[:, 0].set(0),
-        jnp.zeros((rows, beam)),
         _take(state, jnp.zeros((rows, beam), jnp.int32)),
-        Hypotheses(jnp.zeros((rows, nbest, steps), jnp.int32), empty, empty > -jnp.inf, empty),
+        Hypotheses(jnp.zeros((rows, nbest, steps), jnp.int32), empty, empty > -jnp.inf),
         limits < 1,
     )
     end, _ = jax.lax.scan(advance_unless_done, start, jnp.arange(steps))
@@ -119,7 +113,6 @@ def beam_search(
         end.tokens,
         normalized(end.log_probs, jnp.maximum(limits, 1)[:, None]),
         jnp.zeros((rows, beam), bool),
-        end.lowest,
     )
     pool = _joined(end.finished, cut)
     return _take(pool, jnp.lexsort((-pool.scores, ~pool.ended))[:, :nbest])

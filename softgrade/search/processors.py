@@ -21,12 +21,14 @@ class Prefix(NamedTuple):
     length: Int[Array, ""]
 
 
-# It must keep scores at or below 0, which search relies on to stop. One in `SearchSettings` must be hashable.
+# It must keep scores at or below 0, which search relies on to stop.
 Processor = Callable[[Scores, Prefix], Scores]
 
 
 @dataclass(frozen=True)
 class Ban:
+    """No beam may write one of these tokens."""
+
     ids: tuple[int, ...]
 
     def __call__(self, scores: Scores, prefix: Prefix) -> Scores:
@@ -54,7 +56,6 @@ class BanPhrases(NamedTuple):
         places = prefix.length + jnp.arange(-openings.shape[-1], 0)
         recent = jnp.where(places >= 0, prefix.tokens[..., places], 0)
         matched = ((recent[:, :, None] == openings) | (openings < 0)).all(-1) & (last >= 0)[:, None]
-        last = jnp.broadcast_to(last, (len(scores), last.shape[1]))
         lower = jax.vmap(lambda row, ids, ceilings: row.at[:, ids].min(ceilings))
         return lower(scores, last, jnp.where(matched, -jnp.inf, jnp.inf))
 

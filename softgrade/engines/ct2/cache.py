@@ -21,6 +21,7 @@ from softgrade.models.t5.pretrained import checkpoint_names
 from softgrade.progress import OnProgress, Progress
 from softgrade.text.files import write_text
 
+PRECISIONS = ("int8", "float32")
 NETWORK = "network"  # CTranslate2's files. The base's config and tokeniser stand beside them.
 _VERSION = 1  # Raise it whenever the same model would be converted to other bytes.
 _MANIFEST = "manifest.json"
@@ -90,8 +91,13 @@ def converted(stored: StoredModel, precision: str, on_progress: OnProgress) -> P
 
 def conversions_of(stored: StoredModel) -> list[Path]:
     """The converted models that were made from this folder, whatever it held then."""
-    made = (path.parent for path in cache_folder().glob(f"*/{_MANIFEST}"))
-    return [place for place in made if _manifest(place).get("source") == str(stored.folder.resolve())]
+    return [place for place, source in sources().items() if source == str(stored.folder.resolve())]
+
+
+def sources() -> dict[Path, str]:
+    """Each converted model's folder, and the model folder that it was made from."""
+    places = (path.parent for path in cache_folder().glob(f"*/{_MANIFEST}"))
+    return {place: source for place in places if (source := _manifest(place).get("source"))}
 
 
 def _manifest(place: Path) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """Requests become batches for CTranslate2's greedy search and beam search."""
 
+import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,7 +22,6 @@ from softgrade.models.t5.text import T5Text
 from softgrade.notices import Notice
 from softgrade.progress import OnProgress, ignore_progress
 
-PRECISIONS = ("int8", "float32")
 _TOKENS_IN_A_BATCH = 4096  # The sum of its beams' limits. This bounds the memory that a search takes.
 _MOST_SEARCHES = 8  # For one request. After that, its last output goes to the checks as it is.
 
@@ -50,18 +50,22 @@ class CTranslate2Engine(Engine):
     def __init__(self, stored: StoredModel, precision: str = "int8", on_progress: OnProgress = ignore_progress) -> None:
         if stored.base is None:
             raise SoftgradeError(f"--engine ctranslate2 runs only T5, not a {stored.architecture}: use --engine jax")
-        if precision not in PRECISIONS:
+        if precision not in cache.PRECISIONS:
             raise SoftgradeError(f"--precision must be int8 or float32 with CTranslate2, not {precision!r}")
         self.grades, self.beam, self.condenses = stored.grades, stored.beam, stored.condenses
         self._length_normalization = stored.length_normalization
         place = cache.converted(stored, precision, on_progress)
+        try:
+            self._translator = _open(place, precision)
+        except (RuntimeError, ValueError, IndexError):  # Damage that left the file's size and time as they were.
+            shutil.rmtree(place, ignore_errors=True)
+            self._translator = _open(cache.converted(stored, precision, on_progress), precision)
         self._text = T5Text(
             pretrained=Pretrained(str(place), None),
             max_length=stored.config["max_length"],
             grade_token=stored.config["grade_token"],
         )
         self._banned_ids = self._text.banned_ids  # This reads the tokeniser now, in case the folder is removed later.
-        self._translator = ctranslate2.Translator(str(place / cache.NETWORK), compute_type=precision)
 
     def obstacle(self, text: str) -> Notice | None:
         return tokens.obstacle(self._text, text)
@@ -160,6 +164,10 @@ class CTranslate2Engine(Engine):
 def load(model: str | Path, precision: str | None, on_progress: OnProgress) -> CTranslate2Engine:
     """This engine's entry in `loading.ENGINES`."""
     return CTranslate2Engine(open_model(model, on_progress), precision or "int8", on_progress)
+
+
+def _open(place: Path, precision: str) -> Any:
+    return ctranslate2.Translator(str(place / cache.NETWORK), compute_type=precision)
 
 
 def _batches(rows: Iterable[_Row], beam: int) -> Iterator[list[_Row]]:

@@ -4,6 +4,7 @@ The search runs freely. Where its output goes wrong, the output up to there and 
 another search. For bans, this gives just what a greedy search that knew of them would have given.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,7 +15,7 @@ from softgrade.engines import tokens
 from softgrade.engines.tokens import Ids, Job
 from softgrade.models.t5.text import T5Text
 from softgrade.text.terms import Terms
-from softgrade.text.words import has_phrase
+from softgrade.text.words import words
 
 Logits = NDArray[np.float32]  # For each token of an output, those of the whole vocabulary.
 
@@ -42,10 +43,9 @@ class Wishes:
     def lost_terms(self, ids: Ids) -> list[str]:
         """The terms to keep that an output lacks in every inflection, in the source's order."""
         output = tokens.spell(self.text, self.job, [index for index in ids if index != self.text.end_id])
-        source = self.job.request.text
-        absent = [term for term in self.job.request.keep if not has_phrase(output, term)]
-        lost = [term for term in absent if has_phrase(source, term) and not Terms([term]).found_in(output)]
-        return sorted(lost, key=lambda term: source.lower().find(term.lower()))
+        found = (_find(term, self.job.request.text) for term in self.job.request.keep)
+        written = [match[0] for match in sorted(filter(None, found), key=re.Match.start)]
+        return [term for term in written if not _find(term, output) and not Terms([term]).found_in(output)]
 
     def are_met(self, ids: Ids) -> bool:
         return self.first_barred(ids) is None and not self.lost_terms(ids)
@@ -93,6 +93,12 @@ class Wishes:
         # After a stem such as "convert", the model itself chooses whether "s" follows.
         stems = [ids for ids in spelt if ids == as_written[: len(ids)]]
         return [ids for ids in (*stems, as_written, *spelt) if ids and self.text.unknown_id not in ids]
+
+
+def _find(term: str, text: str) -> re.Match[str] | None:
+    """The term's words in the text, in any case, and whether spaces or hyphens part them."""
+    pattern = r"\W+".join(map(re.escape, words(term)))
+    return re.search(rf"(?<!\w){pattern}(?!\w)", text, re.IGNORECASE) if pattern else None
 
 
 def log_probabilities(logits: Logits) -> Logits:
