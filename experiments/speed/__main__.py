@@ -74,14 +74,13 @@ def decoding(rounds: int) -> None:
 
 def t5(rounds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        in_turns({"peers": ["t5.write_peers_models", folder]}, 1)
-        trials: dict[str, Trial] = {
-            "softgrade": ["t5.ours", folder],
-            "transformers": ["t5.transformers", folder],
-            "CTranslate2": ["t5.ctranslate2", folder, "float32"],
-            "CTranslate2, int8": ["t5.ctranslate2", folder, "int8"],
-        }
-        _compare("decoding t5: sentences", trials, rounds, digits=2)
+        in_turns({"both": ["t5.prepare", folder]}, 1)
+        for beam in (1, 4):
+            trials: dict[str, Trial] = {
+                "softgrade": ["t5.ours", beam],
+                "transformers, float32": ["t5.transformers", folder, beam],
+            }
+            _compare(f"decoding t5 with a beam of {beam}: sentences", trials, rounds, digits=2)
 
 
 def lora(rounds: int) -> None:

@@ -1,104 +1,82 @@
-"""One adapter's decoding in softgrade, in transformers on PyTorch, and in CTranslate2."""
+"""One adapter's decoding in softgrade and in transformers on PyTorch, with the same weights, inputs and beam.
 
-import json
-from collections.abc import Callable
+The model is the default one. SOFTGRADE_MODEL names another T5.
+"""
+
 from pathlib import Path
 
 import numpy as np
+from safetensors.numpy import save_file
 
-from experiments.speed.workload import THREADS, Reading, seconds
+from experiments.speed.workload import Reading, seconds
 from softgrade.corpus.starter import ladders
+from softgrade.engines.ct2.engine import CTranslate2Engine
+from softgrade.engines.loading import load_engine
+from softgrade.engines.protocol import Request
+from softgrade.engines.tokens import make_jobs
+from softgrade.errors import SoftgradeError
+from softgrade.models.stored import open_model
+from softgrade.models.t5.merged import merged_arrays
+from softgrade.models.t5.pretrained import checkpoint_names
+from softgrade.models.t5.text import T5Text
 
-_SENTENCES, _BATCH, _BEAM = 64, 32, 4
+SENTENCES = 64
+_PEERS_BATCH = 32
 _GRADES = range(2, 9)
 
 
-def write_peers_models(folder: str) -> Reading:
-    """The peers get the adapter merged into the weights, and the very ids and length limits that softgrade uses."""
-    import torch
-    from ctranslate2.converters import TransformersConverter
-    from flax.traverse_util import flatten_dict
-    from transformers import AutoTokenizer, T5ForConditionalGeneration
+def _requests(count: int, beam: int) -> list[Request]:
+    texts = [ladder.original for ladder in ladders("valid")[:count]]
+    return [Request(text=text, grade=_GRADES[n % len(_GRADES)], beam=beam) for n, text in enumerate(texts)]
 
-    from softgrade.models.folder import load_model
-    from softgrade.models.t5.shape import LORA, LORA_SCALE
-    from softgrade.models.t5.model import T5
-    from softgrade.models.t5.pretrained import checkpoint_names
 
-    trained = load_model("t5")
-    model, adapter = trained.model, flatten_dict(trained.params[LORA], sep="/")
-    assert isinstance(model, T5)
-    base = model.pretrained
-    merged = T5ForConditionalGeneration.from_pretrained(base.name, revision=base.revision)
-    for stored, own in checkpoint_names(base.shape()):
-        if (name := own.removesuffix("kernel")) + "up" in adapter:
-            change = LORA_SCALE * adapter[name + "down"] @ adapter[name + "up"]
-            merged.get_parameter(stored).data += torch.tensor(np.array(change)).T
-    merged.save_pretrained(f"{folder}/transformers")
-    AutoTokenizer.from_pretrained(base.name, revision=base.revision).save_pretrained(f"{folder}/transformers")
-    TransformersConverter(f"{folder}/transformers").convert(f"{folder}/ctranslate2")
-    tokens = sorted(((model.tokenize(text), grade) for text, grade in _asked()), key=lambda row: -len(row[0]))
-    rows = [(model.source_ids(ids, grade), model.output_limit(len(ids))) for ids, grade in tokens]
-    Path(folder, "sources.json").write_text(json.dumps(rows))
+def _text() -> T5Text:
+    stored = open_model()
+    if stored.base is None:
+        raise SoftgradeError("this part times a T5, and SOFTGRADE_MODEL names another model")
+    settings = {name: stored.config[name] for name in ("max_length", "grade_token")}
+    return T5Text(pretrained=stored.base, **settings)
+
+
+def prepare(folder: str) -> Reading:
+    """Writes the merged weights for transformers, and lets softgrade convert its own. Neither is timed."""
+    base = _text().pretrained
+    theirs = {own: stored for stored, own in checkpoint_names(base.shape())}
+    arrays = {theirs[name]: np.ascontiguousarray(array) for name, array in merged_arrays(open_model())}
+    save_file(arrays, Path(folder, "model.safetensors"), {"format": "pt"})
+    Path(folder, "config.json").write_bytes(base.file("config.json").read_bytes())
+    load_engine()
     return {}
 
 
-def _asked() -> list[tuple[str, int]]:
-    return [(ladder.original, _GRADES[n % len(_GRADES)]) for n, ladder in enumerate(ladders("valid")[:_SENTENCES])]
-
-
-def _time_batches(folder: str, search: Callable[[list[list[int]], int], list[int]]) -> Reading:
-    """`search` takes sources and a length limit, and gives the outputs' lengths."""
-    rows, lengths = json.loads(Path(folder, "sources.json").read_text()), []
-
-    def search_all() -> None:
-        for start in range(0, len(rows), _BATCH):
-            sources, limits = zip(*rows[start : start + _BATCH], strict=True)
-            lengths.extend(search(list(sources), max(limits)))
-
-    search([rows[0][0]], 3)
-    return {"rate": len(rows) / seconds(search_all), "length": sum(lengths) / len(rows)}
-
-
-def transformers(folder: str) -> Reading:
+def transformers(folder: str, beam: int, count: int = SENTENCES) -> Reading:
+    """In float32, on batches sorted by length, with the very ids and length limits that softgrade uses."""
     import torch
     from transformers import T5ForConditionalGeneration
 
-    model = T5ForConditionalGeneration.from_pretrained(f"{folder}/transformers", dtype=torch.float32)
+    model = T5ForConditionalGeneration.from_pretrained(folder, dtype=torch.float32)
+    jobs = sorted(make_jobs(_text(), _requests(count, beam), condenses=False).values(), key=lambda job: -job.limit)
+    lengths: list[int] = []
 
-    def search(sources: list[list[int]], limit: int) -> list[int]:
-        ids = torch.nn.utils.rnn.pad_sequence(list(map(torch.tensor, sources)), batch_first=True)
-        found = model.generate(ids, attention_mask=ids != 0, num_beams=_BEAM, max_new_tokens=limit)
-        return (found > 1).sum(1).tolist()
+    def search_all() -> None:
+        for start in range(0, len(jobs), _PEERS_BATCH):
+            batch = jobs[start : start + _PEERS_BATCH]
+            ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(job.source) for job in batch], batch_first=True)
+            found = model.generate(ids, attention_mask=ids != 0, num_beams=beam, max_new_tokens=batch[0].limit)
+            lengths.extend((found > 1).sum(1).tolist())
 
-    return _time_batches(folder, search)
-
-
-def ctranslate2(folder: str, precision: str) -> Reading:
-    from ctranslate2 import Translator
-
-    translator = Translator(f"{folder}/ctranslate2", compute_type=precision, intra_threads=THREADS)
-    pieces = json.loads(Path(folder, "ctranslate2", "shared_vocabulary.json").read_bytes())
-
-    def search(sources: list[list[int]], limit: int) -> list[int]:
-        spelt = [[pieces[index] for index in source] for source in sources]
-        found = translator.translate_batch(spelt, beam_size=_BEAM, max_decoding_length=limit)
-        return [len(result.hypotheses[0]) for result in found]
-
-    return _time_batches(folder, search)
+    model.generate(torch.tensor([jobs[0].source]), max_new_tokens=3)
+    return {"rate": len(jobs) / seconds(search_all), "length": sum(lengths) / len(jobs)}
 
 
-def ours(folder: str) -> Reading:
-    from softgrade.models.folder import load_model
-    from softgrade.search.generation import Request, SearchSettings, generate
-
-    trained = load_model("t5")
-    model, texts = trained.model, list[str]()
-    requests = [Request(text, model.tokenize(text), grade) for text, grade in _asked()]
+def ours(beam: int, count: int = SENTENCES) -> Reading:
+    """With the default engine and precision."""
+    engine, requests, text = load_engine(), _requests(count, beam), _text()
+    outputs: list[str] = []
 
     def search(requests: list[Request]) -> None:
-        texts[:] = [best.text for _, (best,) in generate(model, trained.params, requests, SearchSettings(beam=_BEAM))]
+        outputs[:] = [found[0].text for found in engine.generate(requests)]
 
-    search(requests)  # It compiles.
+    search(requests[:1] if isinstance(engine, CTranslate2Engine) else requests)  # JAX compiles for each shape.
     rate = len(requests) / seconds(lambda: search(requests))
-    return {"rate": rate, "length": sum(len(model.tokenize(text)) for text in texts) / len(texts)}
+    return {"rate": rate, "length": sum(len(text.tokenize(output)) for output in outputs) / len(outputs)}

@@ -34,7 +34,6 @@ from softgrade.text.files import replacing, write_text
 from softgrade.text.vocabulary import vocabulary_from_json
 
 
-
 @dataclass(frozen=True, kw_only=True)
 class TrainedModel:
     """A network with its parameters. The other fields are those of `StoredModel`."""
