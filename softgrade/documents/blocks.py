@@ -12,6 +12,7 @@ A reader turns a file into a list of blocks, and an export turns such a list int
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Literal
 
 from softgrade.documents.scripts import lowered, raised
@@ -166,6 +167,31 @@ def _plain_text(inline: Inline) -> str:
             return f"[{label}]"
         case Picture(description):
             return f"[picture: {description}]" if description else "[picture]"
+
+
+def tidied(content: Iterable[Inline]) -> list[Inline]:
+    """The content with neighbours of one style joined, and with no space or line break at either end.
+
+    >>> [inline.text for inline in tidied([Text(" A "), Text("dog "), LineBreak()])]
+    ['A dog']
+    """
+    joined: list[Inline] = []
+    for style, group in groupby(content, lambda inline: inline.style if isinstance(inline, Text) else None):
+        if style is None:
+            joined += group
+        elif text := "".join(inline.text for inline in group if isinstance(inline, Text)):
+            before = joined[-1] if joined else None
+            # A formula that follows a number must not add to its digits, as 1/2 would after 2.
+            if style.maths and text[0].isdigit() and isinstance(before, Text) and before.text[-1].isdigit():
+                text = f" {text}"
+            joined.append(Text(text, style))
+    shown = [number for number, inline in enumerate(joined) if plain_text([inline]).strip()]
+    joined = joined[shown[0] : shown[-1] + 1] if shown else []
+    if joined and isinstance(joined[0], Text):
+        joined[0] = Text(joined[0].text.lstrip(), joined[0].style)
+    if joined and isinstance(joined[-1], Text):
+        joined[-1] = Text(joined[-1].text.rstrip(), joined[-1].style)
+    return joined
 
 
 def placed_cells(table: Table) -> Iterator[tuple[int, int, Cell]]:

@@ -1,61 +1,74 @@
-"""Which format a file is in, and a document in any format. Each format's library is imported only when needed."""
+"""Reading a document in any format. Each format's library is imported only when it is needed."""
 
-from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
-from softgrade.documents.plain import Prose
 from softgrade.documents.segments import Document
 from softgrade.errors import SoftgradeError
-from softgrade.text.files import check_lines, check_size, read_bytes
+from softgrade.limits import LARGEST_TEXT, LARGEST_UNPACKED
+from softgrade.text.files import check_size, read_bytes, with_line_feeds
 
-# Each of these modules has `read(data: bytes, name: str, encoding: str | None) -> Document`.
+# To add a format, add a module with `read(data: bytes, name: str, encoding: str | None) -> Document`, and a line here.
 READERS = {
     ".txt": "softgrade.documents.plain",
     ".md": "softgrade.documents.markdown",
     ".markdown": "softgrade.documents.markdown",
     ".docx": "softgrade.documents.word",
 }
-SUFFIXES = {"text": ".txt", "md": ".md", "docx": ".docx", "html": ".html", "jsonl": ".jsonl"}
-FOR_ONE_GRADE = ("text", "md", "docx")
-_UNREAD = (".doc", ".odt", ".pdf", ".rtf", ".pages", ".pptx", ".html", ".htm")
+# Documents that we can't read, unless they have a reader above. A file with any other ending is taken for plain text.
+_OTHER_DOCUMENTS = (
+    ".doc .docm .dotx .odt .rtf .pages .epub .ppt .pptx .xlsx .gdoc .pdf .html .htm .mht .mhtml .webarchive"
+)
+_TEXT_READERS = (READERS[".txt"], READERS[".md"])
 
 
-def format_of(path: str | Path) -> str | None:
-    named = {suffix: name for name, suffix in SUFFIXES.items()} | {".markdown": "md", ".htm": "html"}
-    return named.get(Path(path).suffix.lower())
-
-
-def parse_document(text: str, *, markdown: bool = False) -> Document:
-    check_size(len(text), "the text")
-    check_lines(text, "the text")
-    if not markdown:
-        return Prose(text)
-    from softgrade.documents.markdown import Markdown
-
-    return Markdown(text)
-
-
-def read_document(path: str | Path, encoding: str | None = None) -> Document:
-    """The document in a file. See `parse_bytes`."""
-    return parse_bytes(read_bytes(path), str(path), encoding)
+def read_document(path: str | Path, encoding: str | None = "utf-8") -> Document:
+    """The document in a file, whose name's ending tells its format. `encoding` is that of a text file."""
+    return parse_bytes(read_bytes(path, _largest(str(path))), str(path), encoding)
 
 
 def parse_bytes(data: bytes, file_name: str, encoding: str | None = None) -> Document:
-    """The document in a file's bytes. The name's suffix tells the format, and any other name is plain text."""
-    suffix = Path(file_name).suffix.lower()
-    if suffix in _UNREAD and suffix not in READERS:
-        raise SoftgradeError(f"cannot read {suffix} files: save {file_name} as .docx, Markdown or plain text")
-    reader = import_module(READERS.get(suffix, READERS[".txt"]))
-    document: Document = reader.read(data, file_name, encoding)
+    """The document in the bytes of a file, such as an upload.
+
+    Args:
+        data: the whole file.
+        file_name: its ending tells the format, and messages quote it.
+        encoding: that of a text file. None is UTF-8, for a caller that has no --encoding to suggest.
+
+    >>> [segment.text for segment in parse_bytes(b"# Ants\\n\\nAnts *dig*.", "ants.md").segments]
+    ['Ants', 'Ants dig.']
+    """
+    check_size(len(data), file_name, _largest(file_name))
+    document: Document = import_module(_reader(file_name)).read(data, file_name, encoding)
     return document
 
 
-def written_as(format: str, document: Document, outputs: Sequence[str]) -> str | bytes:
-    """In one of `FOR_ONE_GRADE`."""
-    if format == document.format:
-        return document.render(outputs)
-    from softgrade.documents.conversion import as_docx, as_plain
+def parse_document(text: str, *, markdown: bool = False) -> Document:
+    """The document in a string of plain text, or of Markdown.
 
-    markdown = document.markdown(outputs)
-    return markdown if format == "md" else as_plain(markdown) if format == "text" else as_docx(markdown)
+    >>> [segment.text for segment in parse_document("Ants dig. Bees fly.").segments]
+    ['Ants dig.', 'Bees fly.']
+    """
+    if markdown:
+        from softgrade.documents.markdown import Markdown
+
+        return Markdown(with_line_feeds(text))
+    from softgrade.documents.plain import Prose
+
+    return Prose(with_line_feeds(text))
+
+
+def is_text_file(file_name: str) -> bool:
+    """Whether a file of that name is read as plain text or Markdown."""
+    return _reader(file_name) in _TEXT_READERS
+
+
+def _largest(file_name: str) -> int:
+    return LARGEST_TEXT if is_text_file(file_name) else LARGEST_UNPACKED
+
+
+def _reader(file_name: str) -> str:
+    suffix = Path(file_name).suffix.lower()
+    if suffix in _OTHER_DOCUMENTS.split() and suffix not in READERS:
+        raise SoftgradeError(f"cannot read {suffix} files: save {file_name} as .docx, PDF or plain text")
+    return READERS.get(suffix, READERS[".txt"])

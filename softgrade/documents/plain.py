@@ -1,20 +1,30 @@
-"""Plain text as a document: prose with its paragraphs and lists, or one segment a line."""
+"""Plain text as a document: prose with its paragraphs, lists and lines, or one segment a line."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby
+from typing import NamedTuple
 
-from softgrade.documents.markdown_text import escaped
-from softgrade.documents.paragraphs import MARKER, Paragraph, segments_of
-from softgrade.documents.runs import Run
+from softgrade.documents.blocks import BULLET, Block, Cell, Heading, Inline, LineBreak, ListItem, Paragraph, Table, Text
+from softgrade.documents.lines import BULLET_MARKER, LIST_MARKER, MARKER, continues, ends_sentence, opens_item
+from softgrade.documents.plain_layout import wraps
+from softgrade.documents.runs import Run, text_of
+from softgrade.documents.segmenting import Kind, segments_of, split_paragraphs
 from softgrade.documents.segments import Segment
-from softgrade.text.files import decode_text, split_lines
+from softgrade.text.files import check_document, decode_text, split_lines
 from softgrade.text.wrapping import unwrapped
 
-_PARAGRAPH = re.compile(r"^.*\S.*(?:\n.*\S.*)*", re.MULTILINE)
-_CODE = re.compile(r"(`[^`\n]+`)")
-_NARROWEST_WRAP = 45  # Characters.
+_STANZA = re.compile(r"^[^\S\n]*+\S.*(?:\n[^\S\n]*+\S.*)*", re.MULTILINE)  # Lines with no blank line between them.
+_CODE_OR_BREAK = re.compile(r"(`[^`\n]+`|\n)")
+_HASHES = re.compile(r"(#{1,6}) +")
+_LONGEST_VERSE = 80  # Characters. A longer line that ends a sentence is a paragraph.
+_LONGEST_TITLE = 10  # Words.
+
+
+def read(data: bytes, name: str, encoding: str | None) -> "Prose":
+    """The document in a text file."""
+    return Prose(decode_text(data, name, encoding), name)
 
 
 @dataclass(frozen=True)
@@ -28,72 +38,148 @@ class Lines:
         pairs = zip(self.segments, outputs, strict=True)
         return "".join(f"{segment.written if output == segment.text else output}\n" for segment, output in pairs)
 
-    def markdown(self, outputs: Sequence[str]) -> str:
-        return "\n\n".join(escaped(output) for output in outputs if output) + "\n"
+    def blocks(self, outputs: Sequence[str]) -> list[Block]:
+        return [Paragraph([Text(output)]) for output in outputs if output]
 
 
 def read_by_line(text: str) -> Lines:
+    """A document with one segment for each line.
+
+    >>> [segment.text for segment in read_by_line("It ran. It hid.\\n\\nIt slept.").segments]
+    ['It ran. It hid.', '', 'It slept.']
+    """
     return Lines([Segment(line, number) for number, line in enumerate(split_lines(text))])
 
 
+class _Span(NamedTuple):
+    """A line as the writer meant it, which a margin may have broken into several."""
+
+    start: int
+    end: int
+    stanza: int
+    text: str  # Without the margin's line ends.
+
+
 class Prose:
+    """Plain text. A paragraph that changes comes back without the line ends that a margin made.
+
+    >>> Prose("The whale is an enormous\\nanimal of the sea.\\n").render(["The whale is a big sea animal."])
+    'The whale is a big sea animal.\\n'
+    """
+
     format = "text"
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, name: str = "the text") -> None:
+        check_document(text, name)
         self._text = text
-        self._spans = [block for paragraph in _PARAGRAPH.finditer(text) for block in _blocks(text, *paragraph.span())]
-        kind = "alone" if len(self._spans) == 1 else "body"
-        self._paragraphs = [
-            Paragraph(_runs(unwrapped(text[start:end])), number, kind=kind)
-            for number, (start, end) in enumerate(self._spans)
-        ]
+        self._spans = list(_spans(text))
+        self._kinds = [self._kind(number) for number in range(len(self._spans))]
+        self._paragraphs = split_paragraphs(zip((_runs(span.text) for span in self._spans), self._kinds, strict=True))
         self.segments = segments_of(self._paragraphs)
 
-    def _rewritten(self, outputs: Sequence[str]) -> list[str | None]:
+    def _kind(self, number: int) -> Kind:
+        """A heading is a short line with no closing mark, which stands alone or above a paragraph."""
+        span = self._spans[number]
+        if number + 1 == len(self._spans):
+            return "body"
+        if _HASHES.match(span.text):
+            return "heading"
+        following, line = self._spans[number + 1], span.text.strip()
+        opens_stanza = number == 0 or self._spans[number - 1].stanza != span.stanza
+        stands_apart = following.stanza != span.stanza or len(following.text) > _LONGEST_VERSE
+        is_short = len(line.split(maxsplit=_LONGEST_TITLE)) <= _LONGEST_TITLE
+        is_other = MARKER.match(span.text) or ends_sentence(line) or re.search(r"[\t\n=]|__|[,;:]$", line)
+        return (
+            "heading" if opens_stanza and stands_apart and is_short and line[0].isalnum() and not is_other else "body"
+        )
+
+    def _rewritten(self, outputs: Sequence[str]) -> Iterator[str | None]:
         remaining = iter(outputs)
-        changed = (paragraph.rewritten(remaining) for paragraph in self._paragraphs)
-        return ["".join(run.text for run in runs) if runs else None for runs in changed]
+        for paragraph in self._paragraphs:
+            runs = paragraph.rewritten(remaining)
+            yield None if runs is None else text_of(runs)
 
     def render(self, outputs: Sequence[str]) -> str:
         pieces, position = [], 0
-        for (start, end), text in zip(self._spans, self._rewritten(outputs), strict=True):
-            if text:
-                pieces += [self._text[position:start], text]
-                position = end
+        for span, text in zip(self._spans, self._rewritten(outputs), strict=True):
+            if text is not None:
+                pieces += [self._text[position : span.start], text]
+                position = span.end
         return "".join([*pieces, self._text[position:]])
 
-    def markdown(self, outputs: Sequence[str]) -> str:
-        blocks = []
-        for number, (paragraph, text) in enumerate(zip(self._paragraphs, self._rewritten(outputs), strict=True)):
-            text = (text or paragraph.text).strip()
-            if bullet := re.match(r"[-*•–◦▪]\s+", text):
-                blocks.append(f"- {escaped(text[bullet.end() :])}")
+    def blocks(self, outputs: Sequence[str]) -> list[Block]:
+        blocks: list[Block] = []
+        lines = zip(self._spans, self._rewritten(outputs), self._kinds, strict=True)
+        for _, stanza in groupby(lines, lambda line: line[0].stanza):
+            texts = [(span.text if text is None else text, kind) for span, text, kind in stanza]
+            blocks += _stanza_blocks(texts, is_first=not blocks)
+        return blocks
+
+
+def _spans(text: str) -> Iterator[_Span]:
+    for number, stanza in enumerate(_STANZA.finditer(text)):
+        lines = stanza[0].split("\n")
+        start = end = stanza.start()
+        wrapped: list[str] = []  # The lines since the writer's last line break.
+        written: list[str] = []  # The writer's lines since the last one that ended a sentence or a thought.
+        for line, following, is_wrap in zip(lines, [*lines[1:], ""], [*wraps(lines), False], strict=True):
+            wrapped.append(line)
+            end += len(line) + 1
+            if is_wrap:
+                continue
+            written.append(unwrapped("\n".join(wrapped)))
+            wrapped = []
+            if "\t" in line.strip() or ends_sentence(line) or not continues(line, following):
+                yield _Span(start, end - 1, number, "\n".join(written))
+                start, written = end, []
+
+
+def _runs(text: str) -> Iterator[Run]:
+    for number, part in enumerate(_CODE_OR_BREAK.split(text)):
+        yield Run(part, whole=part, is_code=part != "\n") if number % 2 else Run(part)
+
+
+def _stanza_blocks(lines: Sequence[tuple[str, Kind]], *, is_first: bool) -> list[Block]:
+    """Short lines stay together, as in a poem or an address. Long lines and list items are blocks of their own."""
+    rows = [line.split("\t") for line, _ in lines]
+    is_table = len(rows) > 1 and len({len(row) for row in rows}) == 1 < len(rows[0])
+    if is_table and any(row[0].strip() for row in rows) and not any(LIST_MARKER.match(line) for line, _ in lines):
+        return [Table([[Cell([Paragraph(_content(cell))]) for cell in row] for row in rows])]
+    blocks: list[Block] = []
+    indents = sorted({_indent(line) for line, _ in lines if LIST_MARKER.match(line)})
+    verse: list[Inline] = []  # The content of the last block, while more lines may join it.
+    for line, kind in lines:
+        if kind == "heading":
+            hashes = _HASHES.match(line)
+            level = len(hashes[1]) if hashes else 1 if is_first else 2
+            blocks.append(Heading(_content(line[hashes.end() :] if hashes else line), level))
+            verse = []
+        elif marker := LIST_MARKER.match(line):
+            blocks.append(ListItem(_content(line[marker.end() :]), _label(marker[0]), indents.index(_indent(line))))
+            verse = []
+        else:
+            is_paragraph = len(line) > _LONGEST_VERSE and ends_sentence(line) and not opens_item(line)
+            if verse and not is_paragraph:
+                verse += [LineBreak(), *_content(line)]
             else:
-                is_title = number == 0 and not (any(s.is_prose for s in paragraph.segments) or "___" in text)
-                blocks.append("# " * is_title + escaped(text))
-        return "\n\n".join(blocks) + "\n"
+                content = _content(line)
+                blocks.append(Paragraph(content))
+                verse = [] if is_paragraph else content
+    return blocks
 
 
-def _runs(text: str) -> list[Run]:
-    return [Run(part, (), part, True) if n % 2 else Run(part) for n, part in enumerate(_CODE.split(text))]
+def _label(marker: str) -> str:
+    """Ticks, boxes, arrows and signs say something, so they stay. Other bullets are all alike."""
+    label = marker.strip()
+    return BULLET if BULLET_MARKER.fullmatch(marker + " ") and label not in "+–—→⇒✓✔✗□☐☑☒" else label
 
 
-def _blocks(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """A run of lines, parted where a line break is the writer's and not the margin's."""
-    lines = text[start:end].split("\n")
-    lengths = sorted(map(len, lines))
-    # Several lines of about one length show a narrow column's margin.
-    is_column = len(lines) > 3 and sum(line.lstrip()[0].islower() for line in lines) > len(lines) / 2
-    width = lengths[-1] if is_column else max(_NARROWEST_WRAP, lengths[-1])
-    position = start
-    for line, following in pairwise(lines):
-        position += len(line) + 1
-        ends_early = len(line.rstrip()) < width / 2 and not line.rstrip().endswith(",")
-        if MARKER.match(following) or (ends_early and not following.lstrip()[0].islower()):
-            yield start, position - 1
-            start = position
-    yield start, end
+def _content(text: str) -> list[Inline]:
+    content: list[Inline] = []
+    for line in text.split("\n"):
+        content += [LineBreak(), Text(line.strip())]
+    return content[1:]
 
 
-def read(data: bytes, name: str, encoding: str | None) -> Prose:
-    return Prose(decode_text(data, name, encoding))
+def _indent(line: str) -> int:
+    return len(line.expandtabs()) - len(line.expandtabs().lstrip())

@@ -1,0 +1,115 @@
+"""The Markdown parser, set up with its extensions. Inline tokens that can't be split remember their source."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.container import container_plugin
+from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+
+from softgrade.documents.markdown.hidden import without_hidden
+
+InlineRule = Callable[[StateInline, bool], bool]
+
+# A rule, a line of text and another rule are not front matter, so the first line must be a setting.
+_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\n(?=[\w-]+ ?[:=]).*?\n(?:\1|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+_ALERT = re.compile(r"\[!(\w+)\][+-]?[ \t]*(.*)")
+_BLANK = re.compile(r"_{3,}")
+_TIMES = re.compile(r"(?:(?<=[\d)])|(?<=\b[a-zA-Z]))\*{1,2}(?=[\d(]|[a-zA-Z]\b)")
+_BRACKETED_MATHS = re.compile(r"\\\((?=[^)]{0,200}[\\^_=][^)])(.{1,500}?)\\\)|\\\[(?=\s)(.{1,500}?)\\\]", re.DOTALL)
+_UNSPLITTABLE = (
+    *("escape", "backticks", "link", "image", "autolink", "html_inline", "entity"),
+    *("math_inline", "footnote_ref", "bracketed_maths"),
+)
+
+
+def parse(text: str) -> list[Token]:
+    """The tokens of what a reader sees. Their lines are those of `text`."""
+    text = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), text)
+    return without_hidden(_parser().parse(text))
+
+
+def pieces(children: Sequence[Token]) -> Iterator[Sequence[Token]]:
+    """Inline tokens one at a time, but for those of a link or the like, whose first has `meta["source"]`."""
+    position = 0
+    while position < len(children):
+        count = children[position].meta.get("tokens", 1)
+        yield children[position : position + count]
+        position += count
+
+
+@cache
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt(options_update={"maxNesting": 100}).enable(["table", "strikethrough"])
+    parser.disable(["text_join", "fragments_join"])  # Joining tokens would upset the counts in their `meta`.
+    parser.use(footnote_plugin, inline=False, move_to_end=False)
+    # Without the first two settings, "$5 or $6" would be a formula.
+    parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, allow_labels=False, double_inline=True)
+    parser.use(container_plugin, "box", validate=lambda *_: True)
+    parser.use(deflist_plugin).use(admon_plugin)
+    parser.block.ruler.before("table", "alert_title", _alert_title)
+    parser.inline.ruler.before("emphasis", "literal_marks", _literal_marks)
+    parser.inline.ruler.before("escape", "bracketed_maths", _bracketed_maths)
+    ruler = parser.inline.ruler
+    for name, rule in zip(ruler.get_active_rules(), ruler.getRules(), strict=True):
+        if name in _UNSPLITTABLE:
+            ruler.at(name, _remembering_source(rule))
+    return parser
+
+
+def _alert_title(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+    """The line "[!NOTE]" that opens a block quotation, and makes it a box."""
+    if not state.tokens or state.tokens[-1].type != "blockquote_open":
+        return False
+    match = _ALERT.fullmatch(state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line])
+    if match and not silent:
+        state.tokens[-1].meta["title"] = match[2].strip() or match[1].capitalize()
+        state.push("alert_title", "", 0)
+        state.line = line + 1
+    return bool(match)
+
+
+def _literal_marks(state: StateInline, silent: bool) -> bool:
+    """Blanks to fill in, and the signs in 2*3*4. CommonMark would take both for emphasis, and so lose them."""
+    match = _BLANK.match(state.src, state.pos, state.posMax)
+    if not match and not _has_open_stars(state):
+        match = _TIMES.match(state.src, state.pos, state.posMax)
+    if match:
+        state.pending += "" if silent else match[0]
+        state.pos = match.end()
+    return bool(match)
+
+
+def _has_open_stars(state: StateInline) -> bool:
+    """As there are at the second pair in "**1**a"."""
+    return bool(state.delimiters) and state.delimiters[-1].marker == ord("*") and not state.delimiters[-1].close
+
+
+def _bracketed_maths(state: StateInline, silent: bool) -> bool:
+    r"""TeX's own way to mark a formula: \(x^2\)."""
+    match = _BRACKETED_MATHS.match(state.src, state.pos, state.posMax)
+    if match:
+        if not silent:
+            state.push("math_inline", "math", 0).content = match[1] or match[2]
+        state.pos = match.end()
+    return bool(match)
+
+
+def _remembering_source(rule: InlineRule) -> InlineRule:
+    """The parser keeps no positions within a line, so the rule's first token is given the text that it matched."""
+
+    def apply(state: StateInline, silent: bool) -> bool:
+        start, first = state.pos, len(state.tokens) + bool(state.pending)
+        matched = rule(state, silent)
+        if matched and not silent and len(state.tokens) > first:
+            state.tokens[first].meta |= {"source": state.src[start : state.pos], "tokens": len(state.tokens) - first}
+        return matched
+
+    return apply

@@ -1,0 +1,78 @@
+"""Which line ends of a plain text are the writer's, and which were made by a margin."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from softgrade.documents.lines import MARKER, continues, ends_sentence, opens_item
+
+_SPLIT_WORD = re.compile(r"\w[-\u2010\u00ad]$")
+_COLUMN_GAP = re.compile(r"\S\t|\S {3,}\S.* {3,}\S|^\s*\|")
+_RULED = re.compile(r"\s*([-=_*~.] ?){3,}\s*")
+_NARROWEST_MARGIN = 16  # Characters.
+_WIDEST_VERSE = 60
+_WIDEST_MARGIN = 200
+
+
+def wraps(lines: Sequence[str]) -> list[bool]:
+    """For each line but the last, whether a margin ended it. None of the lines is blank.
+
+    >>> wraps(["Rivers", "A river carries sand and mud down", "to the sea, where they settle."])
+    [False, True]
+    >>> wraps(["The rain came tapping on the shed,", "The snail woke up and left his bed."])
+    [False]
+    """
+    lines = [line.rstrip() for line in lines]
+    width = max((len(line) for line in lines if len(line) <= _WIDEST_MARGIN), default=0)
+    pairs = list(pairwise(lines))
+    run_on = [_could_wrap(*pair) and _fills(*pair, width * 0.7) and continues(*pair) for pair in pairs]
+    if _is_verse_or_list(lines, width):
+        run_on = [False] * len(pairs)
+    has_margin = any(run_on)
+    opens_all_with_capitals = len(lines) > 2 and all(line.lstrip("\"“‘' \t")[:1].isupper() for line in lines)
+
+    def is_wrap(line: str, following: str, runs_on: bool) -> bool:
+        if runs_on or (
+            _SPLIT_WORD.search(line[-2:]) and following.lstrip()[:1].isalnum() and not MARKER.match(following)
+        ):
+            return True
+        if not _could_wrap(line, following):
+            return False
+        # What is left is a line before a capital: a name, a new sentence, or a new line of the writer's.
+        if ends_sentence(line) or line.endswith(":"):
+            is_indented = _indent(following) > _indent(line) and not MARKER.match(line)
+            return has_margin and _fills(line, following, width * 0.9) and not is_indented
+        if has_margin:
+            return _fills(line, following, width * 0.8)
+        return width > _WIDEST_VERSE and _fills(line, following, width * 0.8) and not opens_all_with_capitals
+
+    return [is_wrap(*pair, runs_on) for pair, runs_on in zip(pairs, run_on, strict=True)]
+
+
+def _could_wrap(line: str, following: str) -> bool:
+    if not _NARROWEST_MARGIN / 2 <= len(line) <= _WIDEST_MARGIN or MARKER.match(following):
+        return False
+    if opens_item(following) and (opens_item(line) or ends_sentence(line)):
+        return False
+    return not any(
+        _RULED.fullmatch(text) or _COLUMN_GAP.search(MARKER.sub("", text, 1)[:300]) for text in (line, following)
+    )
+
+
+def _fills(line: str, following: str, width: float) -> bool:
+    """Whether the next word would not have fitted. Text set in a proportional font needs some slack in `width`."""
+    return len(line) + 1 + len(following.split(maxsplit=1)[0]) > width
+
+
+def _is_verse_or_list(lines: Sequence[str], width: int) -> bool:
+    """Short lines that may begin in lower case, but that mostly end with a mark, or that never end a sentence."""
+    if width < _NARROWEST_MARGIN:
+        return True
+    if width > _WIDEST_VERSE or len(lines) < 3 or any(MARKER.match(line) for line in lines):
+        return False
+    marked = sum(line.endswith((",", ";", ".", "!", "?")) for line in lines[:-1])
+    return marked >= 0.6 * (len(lines) - 1) or not any(re.search(r"[.!?]", line) for line in lines)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

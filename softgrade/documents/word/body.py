@@ -1,0 +1,232 @@
+"""The body of a Word file, read in order: its blocks, and the paragraphs that can be rewritten."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from softgrade.documents.blocks import (
+    Block,
+    Box,
+    Cell,
+    Code,
+    Heading,
+    Inline,
+    LineBreak,
+    ListItem,
+    Note,
+    PageBreak,
+    Paragraph,
+    Quote,
+    Table,
+    Text,
+    opening_words,
+    plain_text,
+    tidied,
+)
+from softgrade.documents.segmenting import Kind
+from softgrade.documents.word.fields import BLANK
+from softgrade.documents.word.markup import MC, NAMESPACES, Element, R, W, is_on, local_name, number, value
+from softgrade.documents.word.numbering import Numbering, formatted
+from softgrade.documents.word.package import Package
+from softgrade.documents.word.pieces import Look, ParagraphReader, Piece, Source, inside
+from softgrade.documents.word.styles import Styles
+
+_WRAPPERS = (W + "sdt", W + "customXml", W + "ins", MC + "AlternateContent", MC + "Choice")
+_WIDEST_SPAN = 63  # Word's own limit on a table's columns.
+
+
+class BodyParagraph(NamedTuple):
+    element: Element
+    pieces: list[Piece]
+    kind: Kind
+    drop_cap: Element | None  # Word keeps a large first letter in a paragraph of its own.
+
+
+class Body:
+    """What is in `root`, which is the package's main part or a rewritten copy of it.
+
+    Attributes:
+        blocks: what a reader sees, with the notes at the end.
+        paragraphs: those of the body, its tables and its text boxes.
+        losses: what the blocks lack, each with its place.
+    """
+
+    def __init__(self, root: Element, package: Package, styles: Styles) -> None:
+        self._root, self._package, self._styles = root, package, styles
+        self._numbering = Numbering(package.xml(package.related("numbering")), styles)
+        self._source = self._source_of(package.main)
+        self._marks: dict[str, dict[str, str]] = {"footnote": {}, "endnote": {}}  # Each note's label, by its id.
+        self._note_counts = {"footnote": 0, "endnote": 0}
+        self._last_section = root.find("w:body/w:sectPr", NAMESPACES)
+        self._drop_cap: Element | None = None
+        self._place = "the start"
+        self.losses: list[str] = []
+        self._paragraphs: list[BodyParagraph] = []
+        self.blocks = self._blocks(root.find(W + "body"))
+        self.paragraphs = list(self._paragraphs)  # Those that come after this are not rewritten.
+        self.blocks += [*self._notes("footnote"), *self._notes("endnote")]
+        self._name_headers_and_footers()
+
+    def _source_of(self, part: str) -> Source:
+        return Source(self._package, self._styles, self._package.relations(part), self._note_label)
+
+    def _blocks(self, container: Element) -> list[Block]:
+        blocks: list[Block] = []
+        for child in _children(container):
+            if child.tag == W + "p":
+                blocks += self._paragraph(child)
+            elif child.tag == W + "tbl" and (rows := self._rows(child)):
+                blocks.append(Table(rows))
+            elif child.tag == W + "altChunk":
+                self.losses.append(f"after {self._place}: a file that is embedded in the text was left out")
+        return blocks
+
+    def _paragraph(self, element: Element) -> Iterator[Block]:
+        style_id = self._styles.of(element)
+        frame = self._styles.setting(element, style_id, "w:pPr/w:framePr")
+        is_drop_cap = frame is not None and frame.get(W + "dropCap") in ("drop", "margin")
+        if is_drop_cap and element.getnext() is not None and element.getnext().tag == W + "p":
+            self._drop_cap = element
+            return
+        drop_cap, self._drop_cap = self._drop_cap, None
+        reader = ParagraphReader(element, style_id, self._source)
+        pieces = _with_drop_cap(reader.pieces, drop_cap)
+        content = tidied(inline for piece in pieces for inline in piece.content)
+        mark = self._styles.run_format(element.find("w:pPr/w:rPr", NAMESPACES), style_id)
+        if mark.is_hidden and not content and not reader.boxes:
+            return
+        block = self._text_block(element, style_id, content, reader)
+        if content:
+            self._paragraphs.append(BodyParagraph(element, pieces, self._kind(block, style_id), drop_cap))
+            self._place = opening_words(Paragraph(content[:8]))
+        self.losses += [f"at {self._place}: {loss}" for loss in reader.losses]
+        opens_with_break = bool(pieces) and pieces[0].content == [LineBreak()]
+        is_on_new_page = is_on(self._styles.setting(element, style_id, "w:pPr/w:pageBreakBefore"))
+        if is_on_new_page or (reader.has_page_break and opens_with_break):
+            yield PageBreak()
+        if block:
+            yield block
+        for box in reader.boxes:
+            if blocks := self._blocks(box):
+                yield Box(blocks)
+        if reader.has_page_break and not opens_with_break:
+            yield PageBreak()
+
+    def _text_block(
+        self, element: Element, style_id: str, content: list[Inline], reader: ParagraphReader
+    ) -> Block | None:
+        label, depth = self._numbering.next_label(element, style_id) or ("", None)
+        if (level := self._styles.heading_level(element, style_id)) and content:
+            return Heading(_not_bold([Text(f"{label} "), *content]), level)
+        if depth is not None and (label or content):
+            return ListItem(content, label, depth)
+        if not content:
+            border = self._styles.setting(element, style_id, "w:pPr/w:pBdr/w:bottom")
+            is_ruled = border is not None and border.get(W + "val") not in ("nil", "none")
+            return Paragraph([Text(BLANK * 5)]) if is_ruled else None
+        if reader.is_code:
+            return Code(plain_text(inline for piece in reader.pieces for inline in piece.content))
+        return Quote([Paragraph(content)]) if "quote" in self._styles.name(style_id) else Paragraph(content)
+
+    def _kind(self, block: Block | None, style_id: str) -> Kind:
+        if isinstance(block, Heading):
+            return "heading"
+        if isinstance(block, Code) or self._styles.name(style_id).startswith("toc"):
+            return "label"
+        return "quotation" if isinstance(block, Quote) else "body"
+
+    def _rows(self, table: Element) -> list[list[Cell]]:
+        """Word has a cell for each row of a tall one (17.4.84), and may leave out a row's first columns (17.4.15)."""
+        rows: list[list[Cell]] = []
+        tall: dict[
+            int, tuple[int, int]
+        ] = {}  # For a column, the row and place of the cell that may reach further down.
+        for row in (child for child in _children(table) if child.tag == W + "tr"):
+            if is_on(row.find("w:trPr/w:hidden", NAMESPACES)):
+                continue
+            column = _span(value(row, "w:trPr/w:gridBefore"), 0)
+            cells = [Cell() for _ in range(column)]
+            above, tall = tall, {}
+            is_header = is_on(row.find("w:trPr/w:tblHeader", NAMESPACES))
+            for element in (child for child in _children(row) if child.tag == W + "tc"):
+                width = _span(value(element, "w:tcPr/w:gridSpan"), 1)
+                blocks = self._blocks(element)
+                if _merge(element, "vMerge") == "continue" and column in above:
+                    top, place = tall[column] = above[column]
+                    rows[top][place] = replace(rows[top][place], row_span=len(rows) - top + 1)
+                elif _merge(element, "hMerge") == "continue" and cells:
+                    cells[-1] = replace(cells[-1], column_span=cells[-1].column_span + width)
+                else:
+                    if _merge(element, "vMerge"):
+                        tall[column] = (len(rows), len(cells))
+                    cells.append(Cell(blocks, width, is_header=is_header))
+                column += width
+            rows.append(cells)
+        return rows
+
+    def _note_label(self, reference: Element) -> str:
+        """Empty if the note has a mark of the writer's own, which follows as text."""
+        kind = local_name(reference).removesuffix("Reference")
+        labels = self._marks[kind]
+        if reference.get(W + "customMarkFollows") in ("1", "true", "on"):
+            return labels.setdefault(reference.get(W + "id"), "")
+        settings = None if self._last_section is None else self._last_section.find(f"{W}{kind}Pr")
+        count = number(value(settings, "w:numStart"), 1) + self._note_counts[kind]
+        self._note_counts[kind] += 1
+        form = value(settings, "w:numFmt", "decimal" if kind == "footnote" else "lowerRoman")
+        return labels.setdefault(reference.get(W + "id"), formatted(count, form))
+
+    def _notes(self, kind: str) -> Iterator[Block]:
+        part = self._package.related(f"{kind}s")
+        if not self._marks[kind] or (root := self._package.xml(part)) is None:
+            return
+        self._source = self._source_of(part)
+        notes = {note.get(W + "id"): note for note in root}
+        for note_id, label in list(self._marks[kind].items()):
+            blocks = self._blocks(notes.get(note_id, ()))
+            yield from [Note(blocks, label)] if label else blocks
+
+    def _name_headers_and_footers(self) -> None:
+        relations = self._package.relations(self._package.main)
+        for reference in self._root.iter(W + "headerReference", W + "footerReference"):
+            relation = relations.get(reference.get(R + "id"))
+            root = self._package.xml(relation.target) if relation else None
+            if relation and root is not None:
+                self._source = self._source_of(relation.target)
+                for block in self._blocks(root)[:1]:
+                    self.losses.append(f"the page's {relation.kind}, {opening_words(block)}, was left out")
+
+
+def _children(container: Element) -> Iterator[Element]:
+    """Content controls can stand around paragraphs, tables, rows and cells."""
+    for child in container:
+        if child.tag in _WRAPPERS:
+            yield from _children(inside(child))
+        else:
+            yield child
+
+
+def _span(text: str, least: int) -> int:
+    return min(max(number(text), least), _WIDEST_SPAN)
+
+
+def _merge(cell: Element, direction: str) -> str:
+    """Either "restart" or "continue". Empty if the cell is not merged."""
+    setting = cell.find(f"w:tcPr/w:{direction}", NAMESPACES)
+    return "" if setting is None else setting.get(W + "val", "continue")
+
+
+def _with_drop_cap(pieces: list[Piece], drop_cap: Element | None) -> list[Piece]:
+    """The large letter is read in the style of the text that follows it."""
+    if drop_cap is None:
+        return pieces
+    letters = "".join(text.text or "" for text in drop_cap.iter(W + "t"))
+    for piece in pieces:
+        if piece.whole is None and piece.content and isinstance(piece.content[0], Text):
+            return [Piece([Text(letters, piece.content[0].style)], piece.look, None), *pieces]
+    return [Piece([Text(letters)], Look(), None), *pieces]
+
+
+def _not_bold(content: Sequence[Inline]) -> list[Inline]:
+    """A heading is bold by its nature."""
+    return tidied(Text(i.text, replace(i.style, bold=False)) if isinstance(i, Text) else i for i in content)
