@@ -14,7 +14,7 @@ LIST_MARKER = re.compile(rf"{_SPACE}*(?:(?:{_BULLETS}|{_NUMBERS}|{_CAPITALS}|\[[
 # What opens a line and stays as it is: a bullet, a number, a label such as "Step 2:", or a speaker's name.
 MARKER = re.compile(rf"{LIST_MARKER.pattern}|{_SPACE}*(?:#{{1,6}}|{_NAMED}|{_SPEAKERS}){_SPACE}+")
 _LABEL = re.compile(r"\s*[A-Z][\w.'’]*(?: [A-Z\d][\w.'’]*){0,2}: ")
-_SENTENCE_END = re.compile(r"(?:[.!?…。！？]|___)(?:[\W_⁰¹²³⁴-⁹]|\[[^\[\]]{1,30}\])*+$")
+_SENTENCE_END = re.compile(r"(?:[.!?…。！？]|___)(?:\[[^\[\]]{1,30}\]|[\W_⁰¹²³⁴-⁹])*+$")
 _NEVER_LAST = frozenset(
     "a an the and or but nor of to in on at by for from with into onto than that as is are was were its their "  # noqa: SIM905
     "our your my".split()

@@ -12,6 +12,8 @@ from softgrade.documents.plain_layout import wraps
 from softgrade.documents.runs import Run, text_of
 from softgrade.documents.segmenting import Kind, segments_of, split_paragraphs
 from softgrade.documents.segments import Segment
+from softgrade.errors import SoftgradeError
+from softgrade.limits import MOST_LINES
 from softgrade.text.files import check_document, decode_text, split_lines
 from softgrade.text.wrapping import unwrapped
 
@@ -48,6 +50,8 @@ def read_by_line(text: str) -> Lines:
     >>> [segment.text for segment in read_by_line("It ran. It hid.\\n\\nIt slept.").segments]
     ['It ran. It hid.', '', 'It slept.']
     """
+    if text.count("\n") > MOST_LINES:
+        raise SoftgradeError(f"the text is over the limit of {MOST_LINES:,} lines: split it into parts")
     return Lines([Segment(line, number) for number, line in enumerate(split_lines(text))])
 
 

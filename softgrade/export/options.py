@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from softgrade.errors import SoftgradeError
 
 Paper = Literal["letter", "a4"]
-Label = Literal["none", "grade", "sign"]
+Label = Literal["auto", "none", "grade", "sign"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,7 +17,9 @@ class Options:
     """
 
     paper: Paper = "letter"  # For PDF, and for Word files that are not made from Word files.
-    label: Label = "none"  # What tells printed versions apart: nothing, "Grade 3", or a neutral sign such as "●".
+    # What tells printed versions apart: nothing, "Grade 3", or a neutral sign such as "●" for pupils' copies.
+    # "auto" is a sign where one file has several handouts, and otherwise nothing.
+    label: Label = "auto"
     glossary: bool = False  # Whether each version ends with its hard words and their meanings.
     show_fkgl: bool = False  # Whether text and Markdown say what each version measures, as in a terminal.
 

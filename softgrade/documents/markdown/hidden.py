@@ -7,7 +7,8 @@ from markdown_it.token import Token
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HIDING_TAG = re.compile(
-    r"<(?:(details)(?![^<>]*\sopen\b)|(style|template)|(\w+)(?=[^<>]*(?:\shidden[\s=/>]|display: *none|visibility: *hidden)))\b[^<>]*>",
+    r"<(?:(details)(?![^<>]*\sopen\b)|(style|template)"
+    r"|(\w++)(?=[^<>]*(?:\shidden[\s=/>]|display: *none|visibility: *hidden)))\b[^<>]*>",
     re.IGNORECASE,
 )
 _SUMMARY = re.compile(r"\s*<summary[^<>]*>(.*?)</summary>", re.IGNORECASE | re.DOTALL)

@@ -34,8 +34,8 @@ from softgrade.documents.blocks import (
     tidied,
 )
 from softgrade.documents.lines import opens_item
+from softgrade.documents.losses import note_loss
 from softgrade.documents.maths import from_tex
-from softgrade.errors import warn
 
 _TAG = re.compile(r"<(/?)(\w+)")
 _STYLES: dict[str, dict[str, Any]] = {
@@ -232,7 +232,7 @@ def _leaf(token: Token) -> Iterator[Block]:
     elif token.type in ("fence", "code_block"):
         yield Code(token.content.rstrip("\n"))
     elif token.type == "hr":  # Underscores make a line to write on.
-        yield Paragraph([Text(token.markup[1:])]) if token.markup.startswith("_") else Rule()
+        yield Paragraph([Text(token.markup)]) if token.markup.startswith("_") else Rule()
     elif token.type == "folded":
         _warn_of_folded(token.content, token.map)
     elif token.type == "html_block":
@@ -240,7 +240,7 @@ def _leaf(token: Token) -> Iterator[Block]:
 
 
 def _warn_of_folded(title: str, lines: Sequence[int] | None) -> None:
-    warn(f'line {lines[0] + 1 if lines else 1}: the section "{title}" is folded away, so it was left out')
+    note_loss("a section that is folded away was left out", f'line {lines[0] + 1 if lines else 1} ("{title}")')
 
 
 def _bold(content: Sequence[Inline]) -> Paragraph:

@@ -60,7 +60,7 @@ class Body:
         self._last_section = root.find("w:body/w:sectPr", NAMESPACES)
         self._drop_cap: Element | None = None
         self._place = "the start"
-        self.losses: list[str] = []
+        self.losses: list[tuple[str, str]] = []
         self._paragraphs: list[BodyParagraph] = []
         self.blocks = self._blocks(root.find(W + "body"))
         self.paragraphs = list(self._paragraphs)  # Those that come after this are not rewritten.
@@ -78,7 +78,7 @@ class Body:
             elif child.tag == W + "tbl" and (rows := self._rows(child)):
                 blocks.append(Table(rows))
             elif child.tag == W + "altChunk":
-                self.losses.append(f"after {self._place}: a file that is embedded in the text was left out")
+                self.losses.append(("a file that is embedded in the text was left out", self._place))
         return blocks
 
     def _paragraph(self, element: Element) -> Iterator[Block]:
@@ -99,7 +99,7 @@ class Body:
         if content:
             self._paragraphs.append(BodyParagraph(element, pieces, self._kind(block, style_id), drop_cap))
             self._place = opening_words(Paragraph(content[:8]))
-        self.losses += [f"at {self._place}: {loss}" for loss in reader.losses]
+        self.losses += [(loss, self._place) for loss in reader.losses]
         opens_with_break = bool(pieces) and pieces[0].content == [LineBreak()]
         is_on_new_page = is_on(self._styles.setting(element, style_id, "w:pPr/w:pageBreakBefore"))
         if is_on_new_page or (reader.has_page_break and opens_with_break):
@@ -194,7 +194,7 @@ class Body:
             if relation and root is not None:
                 self._source = self._source_of(relation.target)
                 for block in self._blocks(root)[:1]:
-                    self.losses.append(f"the page's {relation.kind}, {opening_words(block)}, was left out")
+                    self.losses.append((f"the page's {relation.kind} was left out", opening_words(block)))
 
 
 def _children(container: Element) -> Iterator[Element]:

@@ -7,6 +7,7 @@ from copy import deepcopy
 from lxml import etree
 
 from softgrade.documents.blocks import Block, LineBreak, Text, plain_text
+from softgrade.documents.losses import note_loss
 from softgrade.documents.runs import Run
 from softgrade.documents.segmenting import segments_of, split_paragraphs
 from softgrade.documents.word.body import Body
@@ -16,12 +17,11 @@ from softgrade.documents.word.package import Package
 from softgrade.documents.word.pieces import Look, Piece
 from softgrade.documents.word.refilling import copy_text_boxes, refill, without_drop_cap
 from softgrade.documents.word.styles import Styles
-from softgrade.errors import SoftgradeError, warn
+from softgrade.errors import SoftgradeError
 from softgrade.limits import LONGEST_LINE
 from softgrade.text.files import check_words, count_words
 
 _TRACKED_CHANGES = [W + name for name in ("ins", "del", "moveFrom", "moveTo")]
-_MOST_LOSSES_NAMED = 20
 
 
 def read(data: bytes, name: str, encoding: str | None) -> "Word":
@@ -53,13 +53,9 @@ class Word:
         return self._package.with_body(root)
 
     def blocks(self, outputs: Sequence[str]) -> list[Block]:
-        body = Body(self._rewritten(outputs), self._package, self._styles)
-        losses = list(dict.fromkeys(self._body.losses))
-        for loss in losses[:_MOST_LOSSES_NAMED]:
-            warn(loss)
-        if len(losses) > _MOST_LOSSES_NAMED:
-            warn(f"{len(losses) - _MOST_LOSSES_NAMED} more things were left out, which only a Word file can hold")
-        return body.blocks
+        for what, place in self._body.losses:
+            note_loss(what, place)
+        return Body(self._rewritten(outputs), self._package, self._styles).blocks
 
     def _rewritten(self, outputs: Sequence[str]) -> Element:
         remaining = iter(outputs)
@@ -90,7 +86,8 @@ class Word:
         numbered = (i for i in self._styles.names if self._styles.inherited(i, "w:pPr/w:numPr") is not None)
         unfit = set(numbered)  # The glossary is not one of the numbered chapters.
         style_ids = {name: style_id for style_id, name in self._styles.names.items() if style_id not in unfit}
-        style_ids |= {"body": style_id for style_id, length in styles.most_common(1) if length and style_id}
+        if usual := next((style_id for style_id, length in styles.most_common(1) if length), ""):
+            style_ids["body"] = usual
         properties = looks.most_common(1)[0][0].properties if looks else None
         typeface, size = (None if properties is None else properties.find(W + name) for name in ("rFonts", "sz"))
         return BodyWriter(style_ids, (_xml(typeface), _xml(size)))

@@ -10,8 +10,19 @@ from softgrade.documents.word.symbols import decoded
 
 _LEVELS = range(9)
 _ROMAN = {
-    "m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90,
-    "l": 50, "xl": 40, "x": 10, "ix": 9, "v": 5, "iv": 4, "i": 1,
+    "m": 1000,
+    "cm": 900,
+    "d": 500,
+    "cd": 400,
+    "c": 100,
+    "xc": 90,
+    "l": 50,
+    "xl": 40,
+    "x": 10,
+    "ix": 9,
+    "v": 5,
+    "iv": 4,
+    "i": 1,
 }
 _CARDINALS = (
     "Zero One Two Three Four Five Six Seven Eight Nine Ten "
