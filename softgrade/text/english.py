@@ -3,9 +3,12 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 
 from softgrade.text.words import ADDRESS, BLANK, words
 
+ANOTHER_LANGUAGE = "another language"
+_LONGEST_SHORT_SENTENCE = 5  # Words.
 _ENGLISH = frozenset(
     "the and that with this from they were have has had which would their there been his she it are you not when what "  # noqa: SIM905
     "who how why can does did if by is of to was for".split()
@@ -28,18 +31,38 @@ def what_else(text: str) -> str | None:
     """
     if len(_COLUMN_GAP.findall(text)) > 1 and not (_SENTENCE_END.search(text) or BLANK.search(text)):
         return "a table's row"
-    text = ADDRESS.sub(" ", text)
+    text = ADDRESS.sub(" ", text.replace("\u00ad", ""))
     found = [word for word in words(text) if word[0].isalpha()]
     letters = "".join(found)
     if not letters.isascii() and sum(map(_is_in_another_script, letters)) > len(letters) / 2:
-        return "another language"
+        return ANOTHER_LANGUAGE
     signs_of_english = len(_ENGLISH.intersection(map(str.lower, found)))
     is_arithmetic = _OPERATOR.search(text) and all(len(word) < 3 for word in found)
     if (is_arithmetic or _RELATION.search(text)) and not signs_of_english:
         return "a formula"
     # A name is no sign of a language, and nor is one word.
     common = [word.lower() for place, word in enumerate(found) if not (place and word[0].isupper())]
-    return "another language" if signs_of_english < 2 < len(common) and _is_likelier_in_another(common) else None
+    return ANOTHER_LANGUAGE if signs_of_english < 2 < len(common) and _is_likelier_in_another(common) else None
+
+
+def foreign_share(sentences: Iterable[str]) -> float:
+    """The share of the words that are in sentences of another language, from 0 to 1.
+
+    >>> foreign_share(["Las plantas necesitan agua.", "Plants need fresh water."])
+    0.5
+    """
+    foreign = total = 0
+    short: list[str] = []  # A sentence of a word or two says little alone, so these are judged together.
+    for sentence in sentences:
+        size = len(sentence.split()) if " " in sentence else len(sentence) // 5 + 1  # Chinese has no spaces.
+        total += size
+        if what_else(sentence) == ANOTHER_LANGUAGE:
+            foreign += size
+        elif size <= _LONGEST_SHORT_SENTENCE:
+            short.append(sentence[:1].lower() + sentence[1:])
+    if 2 * len(" ".join(short).split()) > total and what_else(" ".join(short[:200])) == ANOTHER_LANGUAGE:
+        foreign += len(" ".join(short).split())
+    return foreign / total if total else 0.0
 
 
 def _is_in_another_script(letter: str) -> bool:

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple
 from softgrade.config import GRADES
 from softgrade.text.sentences import sentences
 from softgrade.text.syllables import syllables
-from softgrade.text.words import words
+from softgrade.text.words import spoken_words
 
 
 class Readability(NamedTuple):
+    """The counts that the formula needs."""
+
     words: int
     sentences: int
     syllables: int
@@ -28,18 +30,25 @@ def flesch_kincaid(words: Any, sentences: Any, syllables: Any) -> Any:
 
 
 def summed(counts: Iterable[Readability]) -> Readability:
+    """The counts of several texts together."""
     return Readability(*map(sum, zip(Readability(0, 0, 0), *counts, strict=True)))
 
 
 def pooled_readability(texts: Iterable[str]) -> Readability:
     """Counts summed over the texts. A sentence never runs past a blank line or the end of its text."""
-    paragraphs = (paragraph for text in texts for paragraph in re.split(r"\n\s*\n", text))
-    worded = [found for paragraph in paragraphs for sentence in sentences(paragraph) if (found := words(sentence))]
-    return Readability(sum(map(len, worded)), len(worded), sum(syllables(word) for found in worded for word in found))
+    word_count = sentence_count = syllable_count = 0
+    for paragraph in (paragraph for text in texts for paragraph in re.split(r"\n\s*\n", text)):
+        for sentence in sentences(paragraph):
+            if words := spoken_words(sentence):
+                word_count += len(words)
+                sentence_count += 1
+                syllable_count += sum(map(syllables, words))
+    return Readability(word_count, sentence_count, syllable_count)
 
 
 def fkgl(text: str) -> float | None:
-    """
+    """One text's level, or None if it has no words.
+
     >>> round(fkgl("He and she will be with me."), 2)
     -1.06
     """
@@ -52,4 +61,5 @@ def nearest_grade(level: float | None) -> int:
 
 
 def measured_grade(text: str) -> int:
+    """The grade that is nearest to the text's FKGL."""
     return nearest_grade(fkgl(text))

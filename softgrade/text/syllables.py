@@ -19,6 +19,7 @@ def _plain(word: str) -> str:
 
 
 def in_dictionary(word: str) -> bool:
+    """Whether the pronouncing dictionary has the word, in any case."""
     return _plain(word) in _pronunciations()
 
 

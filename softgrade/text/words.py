@@ -11,15 +11,37 @@ ADDRESS = re.compile(
     r"(?:https?://|www\.)\S*[\w/]|\b[\w.+-]{1,64}@[\w.-]*\w"
     r"|\b(?:[a-z\d-]{1,63}\.){1,8}(?:com|org|net|edu|gov)\b(?:\S*[\w/])?"
 )
+_MAY_HAVE_ADDRESS = re.compile(r"\w[.@]\w|://")  # Far quicker to look for.
+# A mark that points to a source or a note: [3], [4, 5], [^note], [b], [citation needed].
+CITATION = re.compile(
+    r"\[(?:\d{1,3}(?:[,–-] ?\d{1,3}){0,9}|\^[^\]\s]{1,30}|[a-z]"
+    r"|(?:note|nb) \d{1,3}|[a-z ]{3,30} needed|[a-z ]{3,20}\?|edit)\]"
+)
+_UNSEEN = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u2060\ufeff"))  # Soft hyphens, and spaces of no width.
+_RAISED_MARK = re.compile(r"(?<![^\W_])[⁰¹²³⁴-⁹]+")
 BLANK = re.compile(r"_{2,}|\.{5,}|\[ +\]")
 
 
 def words(text: str) -> list[str]:
-    """
+    """The words and numbers, without punctuation.
+
     >>> words("It's a well-known $3.50 trick.")
     ["It's", 'a', 'well', 'known', '3.50', 'trick']
     """
     return _WORDS.findall(text)
+
+
+def spoken_words(text: str) -> list[str]:
+    """The words that a reader says. An address is one short word, and a citation mark is none.
+
+    >>> spoken_words("See pho\\u00adtos at https://example.org/my-own-page.[3]")
+    ['See', 'photos', 'at', 'link']
+    """
+    if not text.isascii():
+        text = _RAISED_MARK.sub("", text.translate(_UNSEEN))
+    if _MAY_HAVE_ADDRESS.search(text):
+        text = ADDRESS.sub("link", text)
+    return words(CITATION.sub(" ", text) if "[" in text else text)
 
 
 def lowercased_tokens(text: str) -> list[str]:
