@@ -4,10 +4,8 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from softgrade.leveling.options import search_faults
 from softgrade.search.beam import beam_search
-from softgrade.search.generation import Candidate
-from softgrade.search.processors import Ban, BanPhrases, Favour
+from softgrade.search.processors import Ban, BanPhrases, BeginWith, Favour
 
 END, A, B, C = 1, 2, 3, 4
 
@@ -26,7 +24,7 @@ def hypotheses(table, limits, **settings):
 
 
 def search(table, limits, **settings):
-    found = hypotheses(table, limits, **settings)[:3]
+    found = hypotheses(table, limits, **settings)
     return [
         [(tokens[tokens != 0].tolist(), float(score), bool(ended)) for tokens, score, ended in zip(*row, strict=True)]
         for row in zip(*map(np.asarray, found), strict=True)
@@ -59,16 +57,6 @@ def test_a_wide_beam_equals_exhaustive_search(alpha):
         ]
 
 
-def test_each_output_comes_with_its_least_likely_token():
-    tables = random_tables(4)
-    found = hypotheses(tables, [2, 4, 6, 9], beam=3, nbest=3)
-    assert set(np.ravel(found.ended)) == {False, True}
-    for row, rank in product(range(4), range(3)):
-        path = [0, 0, *filter(None, found.tokens[row, rank].tolist()), *[END] * int(found.ended[row, rank])]
-        least = min(tables[row][tuple(path[n : n + 3])] for n in range(len(path) - 2))
-        assert np.exp(found.lowest[row, rank]) == pytest.approx(least, rel=1e-4)
-
-
 def test_a_row_does_not_depend_on_its_batch():
     tables = random_tables(3)
     assert search(tables, [3, 12, 7], beam=2, nbest=2)[0] == search(tables[:1], [3], beam=2, nbest=2)[0]
@@ -82,12 +70,11 @@ def test_an_early_ending_does_not_stop_the_search(alpha, best):
     assert search(table, [9], beam=2, length_normalization=alpha)[0][0][0] == best
 
 
-@pytest.mark.parametrize(("patient", "best"), [(True, [A, B]), (False, [])])
-def test_an_impatient_search_gives_up_on_a_beam_that_is_behind(patient, best):
+def test_a_beam_that_is_behind_is_followed_while_it_could_win():
     table = np.zeros((1, 5, 5, 5))
     table[0, 0, 0, [END, A]] = 0.6, 0.4
     table[0, :, A, B] = table[0, :, B, END] = 1
-    assert search(table, [9], beam=2, patient=patient)[0][0][0] == best
+    assert search(table, [9], beam=2)[0][0][0] == [A, B]
 
 
 def test_a_model_that_never_ends_gives_a_flagged_hypothesis():
@@ -95,12 +82,10 @@ def test_a_model_that_never_ends_gives_a_flagged_hypothesis():
     short, long = search(table, [2, 4], beam=2)
     assert short == [([A, A], pytest.approx(np.log(0.7)), False)]
     assert long[0][0] == [A] * 4
-    assert [notice.code for notice in search_faults(Candidate("a a", -1, False))] == ["unfinished"]
 
 
-def test_a_model_that_ends_at_once_never_gives_a_silent_blank():
+def test_a_model_that_ends_at_once_gives_a_blank():
     assert search(np.broadcast_to([0, 1.0, 0, 0, 0], (1, 5, 5, 5)), [4], beam=2) == [[([], 0, True)]]
-    assert [notice.code for notice in search_faults(Candidate("", 0, True))] == ["empty"]
 
 
 def test_banning_phrases_equals_striking_them_from_an_exhaustive_search():
@@ -111,6 +96,23 @@ def test_banning_phrases_equals_striking_them_from_an_exhaustive_search():
     banned = [(A, B), (C, C, A)]
     allowed = [[t for t in row if not any(str(list(p))[1:-1] in str(t) for p in banned)][:10] for row in found(121)]
     assert found(10, BanPhrases.of([banned] * 3)) == allowed != found(10)
+
+
+def test_a_ban_holds_only_in_its_row():
+    tables = np.repeat(random_tables(1), 2, axis=0)
+    (free,), _ = search(tables, [6, 6], beam=3, length_normalization=2)
+    first, second = search(tables, [6, 6], beam=3, length_normalization=2, processors=[BanPhrases.of([[], [free[0]]])])
+    assert first == [free] != second
+
+
+def test_a_given_opening_is_free_and_its_last_word_is_not_lengthened():
+    table = np.zeros((2, 5, 5, 5))
+    table[:, :, :] = [0, 0.1, 0.3, 0.6, 0]
+    table[:, :, [A, B]] = [0, 1, 0, 0, 0]
+    opening = BeginWith(jnp.array([[C, C, 0, 0, 0], [0] * 5]), continues_a_word=jnp.arange(5) == B)
+    given, free = search(table, [5, 5], beam=2, length_normalization=0, processors=[opening])
+    assert given == [([C, C, A], pytest.approx(np.log(0.3)), True)]
+    assert free == [([B], pytest.approx(np.log(0.6)), True)]
 
 
 def test_a_favoured_token_is_written_once_and_only_in_its_row():

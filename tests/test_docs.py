@@ -19,7 +19,8 @@ from softgrade.cli.arguments import Parser
 from softgrade.corpus import starter
 from softgrade.corpus.pair_files import write_splits
 from softgrade.corpus.splits import load_splits
-from softgrade.models.folder import BUNDLED, CALIBRATION, save_model
+from softgrade.models.folder import save_model
+from softgrade.models.stored import BUNDLED
 from softgrade.training.preparation import prepare
 from tests.toys import TINY, graded_pairs
 
@@ -56,7 +57,6 @@ def workplace(toy_t5, tmp_path, monkeypatch):
     monkeypatch.setattr(starter, "ladders", lambda split: ladders)
     for name, preset in (("bilstm", "small"), ("t5", "t5")):
         save_model(prepare(softgrade.make_config(preset), load_splits(None), None).start, tmp_path / name)
-        shutil.copy(BUNDLED[name] / CALIBRATION, tmp_path / name)
         monkeypatch.setitem(BUNDLED, name, tmp_path / name)
     shutil.copytree(ROOT / "docs" / "example", "docs/example")
     write_splits(Path("corpus"), dict.fromkeys(("train", "valid", "test"), PAIRS))

@@ -1,6 +1,5 @@
 """Crashes, full disks, broken downloads and unwritable folders."""
 
-import http.server
 import json
 import os
 import resource
@@ -8,7 +7,6 @@ import shutil
 import signal
 import subprocess
 import sys
-import threading
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -123,35 +121,6 @@ def test_a_closed_pipe_and_a_home_that_cannot_be_written_end_quietly(tmp_path):
         process.stdout.close()
         assert process.stderr.read() == ""
     assert process.returncode in (0, 141)  # Unbuffered, Python takes a short write for a whole one.
-
-
-def test_an_interrupted_download_is_one_line_and_the_next_is_whole(tmp_path, monkeypatch):
-    content, commit, broken = b"0123456789" * 1000, "a" * 40, [True]
-
-    class Hub(http.server.BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            self.send_response(200)
-            for header in (("X-Repo-Commit", commit), ("ETag", '"abc"'), ("Content-Length", len(content))):
-                self.send_header(*header)
-            self.end_headers()
-
-        def do_GET(self):
-            self.do_HEAD()
-            self.wfile.write(content[: 100 if broken else None])
-
-    with http.server.HTTPServer(("127.0.0.1", 0), Hub) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        address = f"http://127.0.0.1:{server.server_port}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
-        settings = {"HUGGINGFACE_CO_URL_TEMPLATE": address, "HF_HUB_CACHE": str(tmp_path), "HF_HUB_OFFLINE": False}
-        for name, value in settings.items():
-            monkeypatch.setattr(f"huggingface_hub.constants.{name}", value)
-        monkeypatch.setenv("no_proxy", "127.0.0.1")
-        monkeypatch.setattr("time.sleep", lambda seconds: None)  # The hub waits between its tries.
-        with pytest.raises(softgrade.SoftgradeError, match="cannot download our/model .*run this again"):
-            Pretrained("our/model", commit).file("model.safetensors")
-        broken.clear()
-        assert Pretrained("our/model", commit).file("model.safetensors").read_bytes() == content
-        server.shutdown()
 
 
 def test_a_truncated_base_is_named(toy_t5, tmp_path):

@@ -32,7 +32,12 @@ def test_a_description_that_does_not_suit_is_reported(folder, change, message):
         softgrade.load(folder)
 
 
+def test_a_calibration_from_an_earlier_release_is_passed_over(folder):
+    (folder / "calibration.json").write_text('{"intercept": -1.5, "weights": {"confidence": -2}, "most_risk": 0.2}')
+    assert softgrade.load(folder).rewrite(["The colossal dog ran."], 2, raw=True)[0].output == "The big dog ran."
+
+
 @pytest.mark.parametrize("name", BUNDLED)
 def test_a_bundled_model_is_small_and_trained_with_ppmi(name):
-    assert sum(path.stat().st_size for path in BUNDLED[name].iterdir()) <= 15_000_000
+    assert sum(path.stat().st_size for path in BUNDLED[name].iterdir()) <= (40e6 if name == "t5-large" else 15e6)
     assert json.loads((BUNDLED[name] / "model.json").read_text())["loss"] == "ppmi"

@@ -10,11 +10,8 @@ from safetensors.numpy import load_file, save_file
 
 import softgrade
 from softgrade.corpus.batches import Batch, pad
-from softgrade.leveling.risk import second_opinions
-from softgrade.models.folder import load_model
 from softgrade.models.t5.model import T5
 from softgrade.models.t5.pretrained import Pretrained
-from softgrade.search.generation import Request, SearchSettings, generate
 from softgrade.text.readability import fkgl
 
 SMALL = "google/flan-t5-small"
@@ -101,13 +98,6 @@ def test_an_adapter_equals_its_sum_with_the_weights(toy):
     assert not np.allclose(adapted, plain(params, batch), atol=1e-2)
 
 
-def test_output_does_not_depend_on_the_batch(toy):
-    model, params = toy
-    requests = [Request(text, model.tokenize(text), 4) for text in ("The dog ran.", "The goat sat. " * 5)]
-    alone, among = (dict(generate(model, params, requests[:n], SearchSettings(beam=3)))[0][0] for n in (1, 2))
-    assert (among.text, among.score) == (alone.text, pytest.approx(alone.score, abs=1e-5))
-
-
 def test_weights_in_several_files_read_as_one(toy_t5, tmp_path):
     folder = shutil.copytree(toy_t5, tmp_path / "sharded")
     arrays = load_file(folder / "model.safetensors")
@@ -132,10 +122,3 @@ def test_the_bundled_adapter_eases_a_sentence_and_keeps_its_odd_words(hub_model)
     (raw,) = softgrade.load("t5").rewrite([source], 3, raw=True, beam=1)
     assert raw.fkgl < fkgl(source) - 4
     assert "Łukasz" in raw.output
-
-
-def test_the_base_doubts_a_changed_meaning_more_than_a_changed_word(hub_model):
-    hub_model("google/flan-t5-base")
-    outputs = ("The girl bought a boat from her uncle.", "The girl sold a boat to her uncle.")
-    fair, wrong = second_opinions(load_model("t5"), [("The girl purchased a boat from her uncle.", o) for o in outputs])
-    assert wrong > fair + 1

@@ -13,11 +13,13 @@ from experiments.speed.workload import BATCH, SIZES, SOURCE_LENGTH, TARGET_LENGT
 from softgrade.config import BiLSTMConfig
 from softgrade.corpus.batches import Epochs, Example
 from softgrade.devices import Devices
-from softgrade.lexical.counts import COLUMNS
+from softgrade.engines.jax_engine import JaxEngine
+from softgrade.engines.protocol import Request
+from softgrade.lexical.counts import COLUMNS, WordCounts
 from softgrade.lexical.loss import Weighting, gather_weights
 from softgrade.models.bilstm.model import BiLSTM
+from softgrade.models.folder import TrainedModel
 from softgrade.models.precision import in_precision, matmul
-from softgrade.search.generation import Request, SearchSettings, generate
 from softgrade.text.vocabulary import END, learn_vocabulary
 from softgrade.training.compiling import CompiledStep
 from softgrade.training.step import start_state, train_step
@@ -77,12 +79,23 @@ def decode(size: str, precision: str = "float32") -> Reading:
     config = replace(SIZES[size], grade_token=False)
     model = _model(config)
     params = in_precision(model.init(jax.random.key(0)), precision)
-    requests = [Request("", row, 4) for row in sentences(config, workload.SENTENCES[size], SOURCE_LENGTH).tolist()]
+    untrained = TrainedModel(
+        model=model,
+        params=params,
+        word_counts=WordCounts({}),
+        grades=(4,),
+        origin=(),
+        loss="",
+        beam=workload.BEAM,
+        length_normalization=1.0,
+    )
+    engine = JaxEngine(untrained)
+    texts = map(model.detokenize, sentences(config, workload.SENTENCES[size], SOURCE_LENGTH).tolist())
+    requests = [Request(text=text, grade=4, beam=workload.BEAM) for text in texts]
     lengths: list[int] = []
 
     def search() -> None:
-        found = generate(model, params, requests, SearchSettings(beam=workload.BEAM))
-        lengths[:] = [len(best.text.split()) for _, (best,) in found]
+        lengths[:] = [len(best.text.split()) for (best,) in engine.generate(requests)]
 
     first, later = seconds(search), seconds(search)  # The first compiles every shape that the second is timed on.
     return {"rate": len(requests) / later, "compile": first - later, "length": sum(lengths) / len(lengths)}

@@ -3,15 +3,20 @@
 import os
 import sys
 from contextlib import suppress
+from pathlib import Path
 
 import platformdirs
 
 HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
 
+def _compiled_code() -> Path:
+    return platformdirs.user_cache_path("softgrade") / "compiled"
+
+
 def keep_compiled_code() -> None:
     """Turns on JAX's persistent cache, unless it is already set or can't be written. JAX reads this on import."""
-    folder = platformdirs.user_cache_path("softgrade") / "compiled"
+    folder = _compiled_code()
     if "JAX_COMPILATION_CACHE_DIR" not in os.environ:
         with suppress(OSError):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -19,6 +24,20 @@ def keep_compiled_code() -> None:
             os.environ["JAX_COMPILATION_CACHE_DIR"] = str(folder)
             os.environ.setdefault("JAX_COMPILATION_CACHE_MAX_SIZE", str(10**9))
     os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.1")
+
+
+def mend_compiled_code(warning: str) -> bool:
+    """Empties softgrade's cache if this warning is JAX's of damage to it, and gives whether it was.
+
+    JAX goes on to compile the code again, but would never replace the damaged file.
+    """
+    is_ours = os.environ.get("JAX_COMPILATION_CACHE_DIR") == str(_compiled_code())
+    if not is_ours or "persistent compilation cache entry" not in warning:
+        return False
+    for entry in _compiled_code().glob("[!.]*"):
+        with suppress(OSError):
+            entry.unlink()
+    return True
 
 
 def restart_with_huge_pages() -> None:

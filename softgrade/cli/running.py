@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from softgrade.cli.process import keep_compiled_code
+from softgrade.cli.process import keep_compiled_code, mend_compiled_code
 from softgrade.cli.terminal import tell
 from softgrade.errors import SoftgradeError, SoftgradeWarning
 
@@ -17,9 +17,11 @@ def run(main: Callable[[], None]) -> None:
     """Runs a command. A user's mistake becomes one line and exit status 2."""
 
     def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-        tell("warning", message)
+        if not mend_compiled_code(str(message)):
+            tell("warning", message)
 
     keep_compiled_code()
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # The hub logs each new try, and we report the outcome.
     logging.getLogger("absl").setLevel(logging.CRITICAL)  # Orbax logs advice for us, and errors that it raises too.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # As input is. The locale's encoding may lack the text's letters.
