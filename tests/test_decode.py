@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import softgrade
 from softgrade.corpus.starter import ladders
 from softgrade.text.readability import fkgl
+from tests.test_leveling import EASY, HARD, MILD, WRONG
 
 SENTENCE = "Although the hypothesis was controversial, it eventually gained acceptance."
 KEYS = ["index", "paragraph", "grade", "rank", "source", "output", "score", "fkgl", "warnings"]
@@ -20,7 +21,7 @@ KEYS = ["index", "paragraph", "grade", "rank", "source", "output", "score", "fkg
 
 @pytest.fixture(scope="module")
 def bundled():
-    return softgrade.load()
+    return softgrade.load("bilstm")
 
 
 def records(result):
@@ -35,13 +36,18 @@ def test_seven_grades_give_seven_lines_that_get_easier(cli):
     assert all(text[0].isupper() and text.endswith(".") and " ." not in text for text in texts)
 
 
-@pytest.mark.parametrize("mode", [[], ["--raw"]])
-def test_nbest_gives_ranked_records(cli, mode):
-    found = records(cli("decode", SENTENCE, "--grades", 4, "--nbest", 3, "--beam", 5, "--format", "jsonl", *mode))
+def test_raw_nbest_gives_distinct_outputs_by_falling_score(cli):
+    found = records(cli("decode", SENTENCE, "--grades", 4, "--nbest", 3, "--beam", 5, "--format", "jsonl", "--raw"))
     assert [list(record) for record in found] == [KEYS] * 3
     assert [record["rank"] for record in found] == [1, 2, 3]
     assert len({record["output"] for record in found}) == 3
-    assert not mode or found[0]["score"] >= found[1]["score"] >= found[2]["score"]
+    assert found[0]["score"] > found[1]["score"] > found[2]["score"]
+
+
+def test_checked_nbest_gives_the_choice_then_the_usable_then_the_refused_with_why(scripted):
+    found = scripted({HARD: [WRONG, MILD, EASY]}).rewrite(HARD, 2, nbest=3)
+    assert [(record.rank, record.output) for record in found] == [(1, EASY), (2, MILD), (3, WRONG)]
+    assert [[notice.code for notice in record.warnings] for record in found] == [[], [], ["number"]]
 
 
 def test_blank_lines_stay_in_place(cli, inputs):
@@ -80,9 +86,7 @@ def test_a_handout_keeps_its_shape_and_its_odd_characters(cli, inputs):
 
 def test_a_very_long_sentence_passes_through_with_a_warning(bundled):
     text = "The travellers walked " + "and walked " * 150 + "in Zanzibar."
-    with pytest.warns(
-        softgrade.SoftgradeWarning,
-    ):
+    with pytest.warns(softgrade.SoftgradeWarning, match="tokens, and the model takes|still at FKGL"):
         assert bundled.simplify(text, 3) == text
     assert [notice.code for notice in bundled.rewrite(text, 3)[0].warnings] == ["too_long", "grade_missed"]
 
@@ -133,7 +137,7 @@ def test_the_format_follows_the_input_or_the_outputs_name(cli, toy_run, tmp_path
     assert cli(*decode, source).out == "# The colossal dog ran.\n\n- The big **dog** ran.\n"
     assert cli(*decode, source, "--output", word := tmp_path / "out.docx").status == 0
     assert "needs an --output" in cli(*decode, word).err
-    assert cli(*decode, word, "--format", "text").out == "The colossal dog ran.\n\n- The big dog ran.\n"
+    assert cli(*decode, word, "--format", "text").out == "The colossal dog ran.\n\n•\tThe big dog ran.\n"
     assert cli(*decode, source, "--format", "html").out.startswith("<!doctype html>")
 
 
@@ -144,7 +148,7 @@ def test_an_untrained_grade_is_refused_with_those_it_knows(cli, toy_run):
 def test_a_terminal_is_prompted_for_sentences(toy_run):
     keyboard, terminal = pytest.importorskip("pty").openpty()
     os.write(keyboard, b"The colossal dog ran.\n\nThe colossal cat sat.\n\x04")
-    command = [sys.executable, "-m", "softgrade.decode", "--model", toy_run, "--grades", "2"]
+    command = [sys.executable, "-m", "softgrade.decode", "--model", toy_run, "--grades", "2", "--raw"]
     result = subprocess.run(
         command, stdin=terminal, cwd=Path(__file__).parents[1], capture_output=True, text=True, timeout=300
     )

@@ -170,7 +170,8 @@ def test_a_long_document_is_leveled_in_passages_that_end_with_paragraphs():
 def test_a_kept_term_survives_in_any_inflection(scripted):
     kept = "Each huge animal ate 5 more bananas."
     assert scripted({HARD: [EASY, kept]}).rewrite(HARD, 2, keep="ANIMAL")[0].output == kept
-    assert codes(scripted({HARD: [EASY]}).rewrite(HARD, 2, keep=["animal"])[0])[0] == "keep"
+    repaired, refused = scripted({HARD: [EASY]}).rewrite(HARD, 2, keep=["animal"], nbest=2)
+    assert (repaired.output, codes(refused)) == (HARD.replace("additional", "more"), ["keep"])
     with pytest.warns(SoftgradeWarning, match="does not have these terms to keep: zebra"):
         scripted({}).rewrite(HARD, 2, keep="zebra, banana")
 
