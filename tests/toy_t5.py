@@ -3,11 +3,15 @@
 import io
 import json
 
+import jax
 import numpy as np
 import sentencepiece
 from flax.traverse_util import flatten_dict
 from safetensors.numpy import save_file
 
+from softgrade.lexical.counts import WordCounts
+from softgrade.models.folder import TrainedModel, save_model
+from softgrade.models.t5.model import T5
 from softgrade.models.t5.network import Network
 from softgrade.models.t5.pretrained import Pretrained, checkpoint_names
 from tests.toys import graded_pairs
@@ -52,4 +56,27 @@ def write_toy_t5(folder):
         {stored: random(own).astype(np.float32) for stored, own in checkpoint_names(shape)},
         folder / "model.safetensors",
     )
+    return folder
+
+
+def write_toy_model(base, folder, rank=2, seed=0):
+    """A model folder on that base: a random adapter or, with rank 0, a full set of weights."""
+    model = T5(pretrained=base, lora_rank=rank, max_length=40, grade_token=True)
+    rng = np.random.default_rng(seed)
+    if rank:
+        params = jax.tree.map(lambda like: rng.normal(0, 0.1, like.shape), model.trainable_shapes()) | {"base": {}}
+    else:
+        params = {"base": jax.tree.map(lambda array: array + rng.normal(0, 0.05, array.shape), base.weights())}
+    trained = TrainedModel(
+        model=model,
+        params=params,
+        word_counts=WordCounts({2: {"big": 1}}),
+        grades=(2, 5, 8),
+        origin=("random",),
+        loss="ppmi",
+        beam=3,
+        length_normalization=0.0,  # So that a beam of one is plain greedy search in JAX too.
+        condenses=True,
+    )
+    save_model(trained, folder)
     return folder

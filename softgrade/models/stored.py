@@ -136,7 +136,10 @@ def reading(folder: Path) -> Iterator[None]:
 
 def hub_model_named(name: str) -> HubModel:
     """The commit that hf:OWNER/NAME[@REVISION] stands for."""
-    return HubModel.named(name.removeprefix(ON_THE_HUB), known_file=DESCRIPTION)
+    on_the_hub = name.removeprefix(ON_THE_HUB)
+    if "/" not in on_the_hub:
+        raise SoftgradeError(f"{name} is not a model's name on the hub, which is hf:OWNER/NAME")
+    return HubModel.named(on_the_hub, known_file=DESCRIPTION)
 
 
 def _find_folder(name: str | Path, on_progress: OnProgress) -> Path:

@@ -6,7 +6,9 @@ _THOUGHTS = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)  # A cut-off reply 
 _MARKER = re.compile(r"(?:[-*•>]|#+|\d{1,2}[.)])\s+")
 _FENCE = re.compile(r"```\w*|-{3,}")
 _ABOUT_THE_TASK = r"(?:rewrit|simpl|revis|easier|version|sentence|grade)"
-_GREETING = re.compile(r"(?:sure|certainly|of course|okay|ok|absolutely)\b[^.!:]{0,20}[.!,]\s*", re.IGNORECASE)
+_GREETING = re.compile(
+    r"(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely)(?:!|[.,]$|[.,](?= here))\s*", re.IGNORECASE
+)
 _INTRODUCTION = re.compile(
     rf"here(?:['’]s| is| are)\b[^:.]*{_ABOUT_THE_TASK}[^:.]*(?::|\.$)\s*"
     r"|(?:the |a )?(?:(?:rewrite|rewritten|simplified|simpler|revised|sentence|version|text|answer|output"
