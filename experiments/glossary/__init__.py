@@ -1,0 +1,1 @@
+"""How the glossary's words were chosen, and how well it and the hard words do."""
