@@ -52,6 +52,13 @@ def test_four_devices_train_as_one_does_and_one_resumes_their_run(fit, toy_data,
     assert_same_run(*(fit(name, max_steps=12, validate_every=3) for name in ("four", "one")))
 
 
+def test_four_devices_each_pack_their_own_share_of_a_t5_batch(toy_t5, toy_data, tmp_path):
+    settings = {"preset": "t5", "base": toy_t5, "data": toy_data, "lora_rank": 2, "batch_size": 10, "max_steps": 3}
+    finish(start("-m", "softgrade.train", *flags(settings), "--out", tmp_path / "four", devices=4))
+    softgrade.fit(softgrade.make_config(**settings, out=tmp_path / "one"))
+    assert_same_run(tmp_path / "four", tmp_path / "one")
+
+
 def test_two_processes_train_as_one_does(fit, toy_data, tmp_path):
     settings = TINY | {"data": toy_data, "out": tmp_path / "two", "validate_every": 3}
     fit("two", max_steps=3, validate_every=3)  # So they also restore a checkpoint together.
