@@ -9,7 +9,7 @@ import numpy as np
 from jaxtyping import Bool
 
 from experiments.verifier.human_text import Row, read_rows
-from softgrade.models.deberta.tokens import CHANGED, REWRITE, SOURCE, EncodedPair
+from softgrade.models.deberta.tokens import KEPT, REWRITE, SOURCE, EncodedPair
 
 DATA = Path(__file__).parent / "data"
 FINE, MINOR, FAULT = range(3)
@@ -67,5 +67,5 @@ def faulty_tokens(example: Example, pair: EncodedPair) -> Bool[np.ndarray, " tok
             places = [(pair.sides == side) & (starts < match.end()) & (ends > match.start()) for match in matches]
             if places:
                 # A phrase that stands twice is taken to be faulty where it was most changed.
-                faulty |= max(places, key=lambda place: np.sum(pair.edits[place] == CHANGED))
+                faulty |= max(places, key=lambda place: np.sum(pair.edits[place] != KEPT))
     return faulty

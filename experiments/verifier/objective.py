@@ -64,7 +64,8 @@ class Objective:
         self._base = base
         self._embedding_norm = base.embedding_norm()
         self._layers = [jax.device_put(base.layer(index)) for index in range(base.config.layers)]
-        distances = network.normalize(base.config, *base.relative_embeddings())
+        norm, embeddings = base.relative_embeddings()
+        distances = network.normalize(base.config, norm, jnp.asarray(embeddings))
         self._positions = [network.positions(base.config, layer["project"], distances, WIDTH) for layer in self._layers]
 
     def logits(

@@ -89,7 +89,7 @@ def train_stage(objective: Objective, state: State, stage: recipe.Stage, batches
         losses.append(loss)
         risks.extend(batch_risks[is_pair])
         faulty.extend(batch.levels[is_pair] == FAULT)
-        if state.step % STEPS_PER_CHECKPOINT == 0 or state.step == len(batches):
+        if state.step % STEPS_PER_CHECKPOINT == 0 or state.step in (len(batches), stage.most_steps):
             _save(state, checkpoint)
             print(
                 f"{folder.name} {state.step}/{len(batches)}: {len(risks)} pairs, loss {np.mean(losses):.3f}, "

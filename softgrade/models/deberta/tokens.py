@@ -65,9 +65,10 @@ class PairTokenizer:
         edits[in_source], edits[in_rewrite] = _edits(pieces[in_source].tolist(), pieces[in_rewrite].tolist())
         return EncodedPair(np.array(encoding.ids), sides, edits, np.array(encoding.offsets))
 
-    def _encoding(self, *texts: str) -> Encoding:
+    def _encoding(self, source: str, rewrite: str) -> Encoding:
         # JSON can hold half of a surrogate pair, which the library refuses. A "?" for it keeps the offsets right.
-        return self._tokenizer.encode(*(text.encode(errors="replace").decode() for text in texts))
+        source, rewrite = (text.encode(errors="replace").decode() for text in (source, rewrite))
+        return self._tokenizer.encode(source, rewrite)
 
 
 def _edits(source: Sequence[str], rewrite: Sequence[str]) -> tuple[list[int], list[int]]:
