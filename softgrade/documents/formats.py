@@ -14,6 +14,9 @@ READERS = {
     ".md": "softgrade.documents.markdown",
     ".markdown": "softgrade.documents.markdown",
     ".docx": "softgrade.documents.word",
+    ".pdf": "softgrade.documents.pdf",
+    ".html": "softgrade.documents.web_page",
+    ".htm": "softgrade.documents.web_page",
 }
 # Documents that we can't read, unless they have a reader above. A file with any other ending is taken for plain text.
 _OTHER_DOCUMENTS = (

@@ -68,10 +68,11 @@ def check_document(text: str, name: str) -> None:
     check_lines(text, name)
 
 
-def decode_text(data: bytes, name: str, encoding: str | None = None) -> str:
+def decode_text(data: bytes, name: str, encoding: str | None = None, *, long_lines: bool = False) -> str:
     """The text, with no byte-order mark and every line end as a line feed.
 
-    An `encoding` of None is UTF-8, for a caller that has no --encoding to suggest.
+    An `encoding` of None is UTF-8, for a caller that has no --encoding to suggest. `long_lines` allows lines of any
+    length, for a format in which they mean nothing.
 
     >>> decode_text(b"Zo\\xeb\\r\\n", "names.txt", "cp1252")
     'Zoë\\n'
@@ -92,7 +93,8 @@ def decode_text(data: bytes, name: str, encoding: str | None = None) -> str:
     if "\0" in text:
         raise SoftgradeError(f"{name} has null bytes, so it is UTF-16 or not text: {_remedy(encoding, 'utf-16')}")
     text = with_line_feeds(text)
-    check_lines(text, name)
+    if not long_lines:
+        check_lines(text, name)
     return text
 
 

@@ -1,0 +1,1 @@
+"""Sample PDFs, the passages in them, and the script that made them."""
