@@ -52,7 +52,7 @@ def dictionary_forms(word: str) -> frozenset[str]:
         return lemmas
     # What lemminflect doesn't know is mostly a noun, and its guesses would make a plural of "photosynthesis".
     if len(word) > 4 and re.search(r"[^siu]s$", word):
-        return frozenset([word, re.sub(r"ies$", "y", word).removesuffix("s")])
+        return frozenset([word, re.sub(r"(?<=o)es$|s$", "", re.sub(r"ies$", "y", word))])
     return frozenset([word])
 
 
