@@ -33,8 +33,17 @@ def test_the_page_marks_changes_and_has_a_clean_handout_for_each_grade(scripted)
     leveled = scripted({HARD: [EASY]}).level(f"Zoo\n\n{HARD}", [2, 3])
     page = Page(leveled.html())
     assert "".join(page.within("del")) == "taken outenormous animals consumedadditional" * 2
-    assert page.within("article") == ["Zoo", EASY, "Version 2", "Zoo", EASY, "Version 3"]
+    assert page.within("article") == ["Zoo", EASY, "●", "Zoo", EASY, "▲"]
     assert page.within("small") == [f"measures {leveled.fkgl(2):.1f}"] * 2
+
+
+def test_a_doubt_is_shown_with_its_words_and_apart_from_what_is_still_hard(scripted):
+    stays = "Photosynthetic organisms continuously synthesize carbohydrates."
+    page = Page(scripted({HARD: [EASY]}, {"huge beasts": 0.2}).level(f"{HARD} {stays}", 2).html())
+    assert page.within("u") == ["in doubt", "huge beasts"]
+    rows = [attributes["class"] for _, attributes in page.tags if attributes.get("id", "").startswith("grade-2-")]
+    assert ["to-check" in row for row in rows] == [True, False]
+    assert page.within("b").count("Check the meaning") == page.within("b").count("Still hard") == 2
 
 
 def test_what_remains_hard_is_listed_but_for_names_and_kept_terms(scripted):
@@ -62,4 +71,4 @@ def test_a_file_is_saved_in_its_own_format_and_never_over_itself(scripted, tmp_p
     assert (tmp_path / "out" / "grade-2.md").read_text() == leveled.text(2) == f"# Zoo\n\n- {EASY}\n"
     assert leveled.save(tmp_path / "page.html")[0].read_text() == leveled.html()
     with pytest.raises(SoftgradeError, match="would overwrite the input"):
-        leveled.save(source, "html")
+        scripted({}).level(source, 2).save(source)
