@@ -8,7 +8,15 @@ import pytest
 
 import softgrade
 from softgrade.documents.formats import parse_bytes
-from softgrade.limits import LARGEST_DOCUMENT, LARGEST_PAIR_FILE, LARGEST_UNPACKED, LONGEST_LINE, MOST_LINES, MOST_PARAGRAPHS, MOST_WORDS
+from softgrade.limits import (
+    LARGEST_DOCUMENT,
+    LARGEST_PAIR_FILE,
+    LARGEST_UNPACKED,
+    LONGEST_LINE,
+    MOST_LINES,
+    MOST_PARAGRAPHS,
+    MOST_WORDS,
+)
 from tests.word_files import cell, paragraph, table, word_file
 
 # Too little to hold the file, or to load JAX. A refusal that needs neither is quick.

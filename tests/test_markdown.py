@@ -61,7 +61,19 @@ def test_a_rewrite_never_becomes_markup(typed):
 
 PIECES = ["A dog", " ran", ". ", "\n", "\n\n", "- ", "1. ", "> ", "# ", "*", "**", "`", "[a](b)", "![c](d)", "|", "\\"]
 PIECES += ["&amp;", "&nbsp;", "<i>", "  ", "\t", "____", "\n|-|-|\n", "$", "[^1]", "[", "<a@b.org>", "===", "\xa0"]
-PIECES += ["\n[^1]: ", "\n: ", "\n:::\n", "[!NOTE]\n", "<!--", "-->", "<details>", "</details>", "<br>", "$$", "!!! a\n"]
+PIECES += [
+    "\n[^1]: ",
+    "\n: ",
+    "\n:::\n",
+    "[!NOTE]\n",
+    "<!--",
+    "-->",
+    "<details>",
+    "</details>",
+    "<br>",
+    "$$",
+    "!!! a\n",
+]
 
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
@@ -89,7 +101,9 @@ def test_the_sample_files_read_as_they_look(inputs, name):
 def test_alerts_containers_and_definitions_keep_their_lines_and_become_boxes(inputs):
     source = (inputs / "markdown" / "alerts_and_blocks.md").read_text("utf-8").replace("numerous", "enormous")
     document = Markdown(source.replace("constructed", "enormous"))
-    assert document.render(shrunk(document)) == source.replace("enormous", "very big").replace("constructed", "very big")
+    assert document.render(shrunk(document)) == source.replace("enormous", "very big").replace(
+        "constructed", "very big"
+    )
     handout = written(document, "html")[0].partition("<article")[2]
     assert [part for part in ("[!", ":::", ": The") if part in handout] == []
     assert handout.count("<aside>") == 2 and "<strong>Old bridge</strong>" in handout

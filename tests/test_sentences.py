@@ -25,7 +25,7 @@ def test_more_hard_cases():
     assert found == [[sentence.strip() for sentence in line.split("|")] for line in lines]
 
 
-@given(st.lists(st.sampled_from([*"aA1.!?… \n\"”()[]", "Dr", "St", "[3]", "The", "said"])).map("".join) | st.text())
+@given(st.lists(st.sampled_from([*'aA1.!?… \n"”()[]', "Dr", "St", "[3]", "The", "said"])).map("".join) | st.text())
 def test_sentences_lose_only_white_space(text):
     assert "".join("".join(sentences(text)).split()) == "".join(text.split())
 

@@ -125,7 +125,7 @@ def test_what_a_paragraph_shows(content, shown):
 
 def test_the_symbol_font_agrees_with_adobes_table():
     codecs = pytest.importorskip("reportlab.pdfbase.rl_codecs")
-    codecs.RL_Codecs.register("symbol")
+    codecs.RL_Codecs.register()
     from unicodedata import category, normalize
 
     for code in [*range(0x20, 0x7F), *range(0xA0, 0xE6)]:
@@ -201,7 +201,9 @@ def test_code_is_told_from_prose_in_a_fixed_width_font():
 
 def test_a_rewrite_keeps_its_drop_capital_line_break_control_and_hidden_text():
     body = paragraph("A", properties='<w:framePr w:dropCap="drop"/>')
-    control = f"<w:sdt><w:sdtPr><w:id w:val='5'/></w:sdtPr><w:sdtContent>{run('It is enormous.')}</w:sdtContent></w:sdt>"
+    control = (
+        f"<w:sdt><w:sdtPr><w:id w:val='5'/></w:sdtPr><w:sdtContent>{run('It is enormous.')}</w:sdtContent></w:sdt>"
+    )
     body += paragraph("n enormous frog sat", "<w:r><w:br/></w:r>", "on a log. ", control, run("Key", "<w:vanish/>"))
     document = opened(body)
     saved = document.render(["One big frog sat on a log.", "It is big."])

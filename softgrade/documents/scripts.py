@@ -12,7 +12,7 @@ def raised(text: str) -> str:
     """A superscript, in Unicode's raised characters if it has them all, and otherwise after a caret.
 
     >>> [raised(text) for text in ("-3", "x", "x+1", "th")]
-    ['⁻³', '^x', '^(x+1)', 'th']
+    ['⁻³', '^(x)', '^(x+1)', 'th']
     """
     if _NEEDS_NO_RAISING.fullmatch(text.strip()):
         return text
@@ -32,5 +32,4 @@ def _spelt(text: str, characters: dict[str, str], sign: str) -> str:
     script = text.strip()
     if all(character in characters for character in script):
         return "".join(characters.get(character, character) for character in text)
-    spelt = sign + script if len(script) == 1 else f"{sign}({script})"
-    return text.replace(script, spelt, 1)
+    return text.replace(script, f"{sign}({script})", 1)  # Even one letter has brackets, since 2^xy could be two things.

@@ -88,7 +88,7 @@ def decode_text(data: bytes, name: str, encoding: str | None = None, *, long_lin
         raise SoftgradeError(f"--encoding {encoding} is not a text encoding") from None
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        remedy = _remedy(encoding, "cp1252 if it comes from Windows")
+        remedy = _remedy(encoding, "utf-16" if b"\0" in data else "cp1252 if it comes from Windows")
         raise SoftgradeError(f"{name} is not {(encoding or 'utf-8').upper()} text (line {line}): {remedy}") from None
     if "\0" in text:
         raise SoftgradeError(f"{name} has null bytes, so it is UTF-16 or not text: {_remedy(encoding, 'utf-16')}")

@@ -8,8 +8,8 @@ _WORDS = re.compile(WORD)
 TOKEN = re.compile(rf"{WORD}|\S")
 # Unbounded, these repeats would take minutes on a long line with no spaces.
 ADDRESS = re.compile(
-    r"(?:https?://|www\.)\S*[\w/]|\b[\w.+-]{1,64}@[\w.-]*\w"
-    r"|\b(?:[a-z\d-]{1,63}\.){1,8}(?:com|org|net|edu|gov)\b(?:\S*[\w/])?"
+    r"(?i:https?://|ftp://|www\.)\S*[\w/]|\b[\w.+-]{1,64}@[\w.-]*\w"
+    r"|\b(?:[A-Za-z\d-]{1,63}\.){1,8}(?:com|org|net|edu|gov|mil|info|io|uk|au|nz|[a-z]{2,4}(?=/\w))\b(?:\S*[\w/])?"
 )
 _MAY_HAVE_ADDRESS = re.compile(r"\w[.@]\w|://")  # Far quicker to look for.
 # A mark that points to a source or a note: [3], [4, 5], [^note], [b], [citation needed].

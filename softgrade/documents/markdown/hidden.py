@@ -58,16 +58,16 @@ def without_hidden(tokens: Sequence[Token]) -> list[Token]:
     """
     blocks = _Filter()
     kept: list[Token] = []
+    containers: list[bool] = []  # For each that is open, whether it is shown.
     for token in tokens:
         if token.type == "html_block":
             token.content = blocks.shown(token.content)
             kept += [token] if token.content.strip() else []
-        elif not blocks.is_hiding:
-            kept.append(token)
-            _mark_hidden(token.children or [], blocks)
-        elif token.nesting:  # Containers stay, so that each one that opens also closes.
-            kept.append(token)
+        elif token.nesting < 0:
+            kept += [token] if containers.pop() else []
         else:
+            kept += [] if blocks.is_hiding else [token]
+            containers += [not blocks.is_hiding] if token.nesting else []
             _mark_hidden(token.children or [], blocks)
         kept += [Token("folded", "", 0, content=summary, map=token.map) for summary in blocks.folded]
         blocks.folded.clear()

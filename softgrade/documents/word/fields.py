@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field, replace
 
-from softgrade.documents.blocks import Inline, Text, plain_text
+from softgrade.documents.blocks import Inline, Style, Text, plain_text
 from softgrade.documents.maths import fraction, root
 from softgrade.documents.scripts import lowered, raised
 from softgrade.documents.word.markup import NAMESPACES, Element, W, is_on, number, value
@@ -45,7 +45,7 @@ class Field:
         if kind == "FORMTEXT":
             return [Text(BLANK)]
         if kind == "EQ":
-            return [Text(_EQUATION_PART.sub(_equation_part, self.instruction.strip()[2:].strip()))]
+            return [Text(_EQUATION_PART.sub(_equation_part, self.instruction.strip()[2:].strip()), Style(maths=True))]
         if symbol := _SYMBOL.match(self.instruction):
             return [Text(decoded(chr(int(symbol[1])), symbol[2] or ""))]
         if kind == "MACROBUTTON":
