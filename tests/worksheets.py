@@ -80,10 +80,14 @@ def as_text(parts):
     return "\n\n".join("\n".join(lines(part)) for part in parts).encode()
 
 
+def _is_bold(number, word):
+    return number % 4 == 3 and word != "enormous"  # A bold word is a key term, which no rewrite changes.
+
+
 def _tagged(words, escape, bold):
-    """Every fourth word is bold, and scripts are HTML's."""
+    """With HTML's superscripts and subscripts."""
     written = [re.sub("[³²₂]", lambda m: "<{0}>{1}</{0}>".format(*_DIGITS[m[0]]), escape(word)) for word in words]
-    return " ".join(bold.format(word) if number % 4 == 3 else word for number, word in enumerate(written))
+    return " ".join(bold.format(word) if _is_bold(number, word) else word for number, word in enumerate(written))
 
 
 def as_markdown(parts):
@@ -131,7 +135,7 @@ def as_word(parts):
                     script, digit = _DIGITS[piece]
                     found.append(run(digit, f'<w:vertAlign w:val="{"super" if script == "sup" else "sub"}script"/>'))
                 else:
-                    found.append(run(piece, "<w:b/>" if number % 4 == 3 else ""))
+                    found.append(run(piece, "<w:b/>" if _is_bold(number, word) else ""))
         return "".join(found)
 
     body = numbering = lists = ""
