@@ -20,6 +20,7 @@ from tests.drafts import shrunk_draft
 from tests.worksheets import WRITERS, visible_rows, visible_words, worksheet
 
 SEEDS = range(12)
+FOOTER_HEIGHT = 50  # Points. It has the page's number.
 SCRIPTS = {"sup": str.maketrans("23", "²³"), "sub": str.maketrans("2", "₂")}
 
 pytestmark = pytest.mark.filterwarnings("error::softgrade.SoftgradeWarning")  # Every format can carry all of this.
@@ -89,7 +90,8 @@ def printed(pdf):
     """A PDF's characters in the order in which they are drawn. It doesn't say which are raised, or where spaces are."""
     import pypdfium2
 
-    return flattened("".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(pdf)))
+    pages = (page.get_textpage().get_text_bounded(bottom=FOOTER_HEIGHT) for page in pypdfium2.PdfDocument(pdf))
+    return flattened("".join(pages))
 
 
 def flattened(text):

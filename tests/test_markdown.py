@@ -82,7 +82,7 @@ def test_any_markdown_comes_back_unchanged_and_keeps_its_links_when_changed(text
     assert document.render([segment.text for segment in document.segments]) == text
     changed = document.render([segment.text.replace("dog", "cat") for segment in document.segments])
     assert [changed.count(mark) for mark in ("(b)", "(d)", "^1")] == [text.count(m) for m in ("(b)", "(d)", "^1")]
-    written(document, "docx")
+    written(document, "text")
 
 
 SHOWN = {
@@ -119,6 +119,10 @@ def test_alerts_containers_and_definitions_keep_their_lines_and_become_boxes(inp
         ("Q\n\n<div hidden>\n\n- secret\n\n</div>\n\nR", ["Q", "R"]),
         ("+++\nkey = 'secret'\n+++\nQ", ["Q"]),
         ("---\nQ is here\n\n---", ["-" * 20, "Q is here", "-" * 20]),
+        (
+            "Q <span hidden>secret\n\nFind <the hidden word>.\n\n<your name>",
+            ["Q", "Find <the hidden word>.", "<your name>"],
+        ),
         ("`<!-- shown -->`", ["<!-- shown -->"]),
         ("10<sup>3</sup> and H<sub>2</sub>O<br>next", ["10³ and H₂O", "next"]),
         ("Write <your name> and </s>.", ["Write <your name> and </s>."]),

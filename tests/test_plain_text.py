@@ -62,6 +62,10 @@ def test_bullets_are_items_and_sentences_of_their_own(inputs, cli):
     assert json.loads(cli("grade", "--json", "--input", inputs / "text" / "bullets.txt").out)["sentences"] == 4
 
 
+def test_a_minus_sign_is_no_bullet():
+    assert '<span class="label">-</span> 5' in written(Prose("  12\n-  5\n____"), "html")[0]
+
+
 def test_headings_are_told_from_labels_and_verse():
     document = Prose("Rivers\n\nThey flow.\n\nName: ____\n\nRoses are red\nViolets are blue\n\nDeltas\n\nThey grow.")
     assert [segment.text for segment in document.segments if segment.is_heading] == ["Rivers", "Deltas"]

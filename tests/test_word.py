@@ -51,7 +51,7 @@ def test_the_sample_files_read_as_they_look(inputs, name):
 
 def test_list_items_keep_their_numbers(inputs):
     openings = [line.split()[0] for line in lines_of(read_document(inputs / "word" / "list_numbers.docx"))]
-    assert [word for word in openings if word[-1] in ".)"] == "7. 8. 1. 2. 3. c) d) I. II.".split()
+    assert [word for word in openings if word[-1] in ".)"] == ["7.", "8.", "1.", "2.", "3.", "c)", "d)", "I.", "II."]
 
 
 @pytest.mark.parametrize(("name", "opening"), [("courier", "Numerous migratory"), ("line_break", "The municipal")])

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tests.word_files import cell, design, item, level, listing, paragraph, run, table, word_file
 
 WORDS = (
-    "river sand Zoë café carries 5 3.50 1,200 $4 40% ½ µm √16 π 2*3 a_b <b> & # 7. [x] ~9 - + = | ____ ____ive".split()
+    ["river", "sand", "Zoë", "café", "carries", "5", "3.50", "1,200", "$4", "40%", "½", "µm", "√16", "π", "2*3", "a_b", "<b>", "&", "#", "7.", "[x]", "~9", "-4", "+", "=", "|", "____", "____ive"]
 )
 SCRIPTS = [("10", "³", ""), ("x", "²", ""), ("H", "₂", "O")]
 SECRET = "SECRET"
@@ -17,7 +17,7 @@ _DIGITS = {"³": ("sup", "3"), "²": ("sup", "2"), "₂": ("sub", "2")}
 _LABELS = {
     "decimal": [str(n) for n in range(1, 20)],
     "lowerLetter": "abcdefghijkl",
-    "upperRoman": "I II III IV V VI VII".split(),
+    "upperRoman": ["I", "II", "III", "IV", "V", "VI", "VII"],
 }
 
 

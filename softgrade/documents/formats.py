@@ -18,10 +18,8 @@ READERS = {
     ".html": "softgrade.documents.web_page",
     ".htm": "softgrade.documents.web_page",
 }
-# Documents that we can't read, unless they have a reader above. A file with any other ending is taken for plain text.
-_OTHER_DOCUMENTS = (
-    ".doc .docm .dotx .odt .rtf .pages .epub .ppt .pptx .xlsx .gdoc .pdf .html .htm .mht .mhtml .webarchive"
-)
+# Documents that we can't read. A file with any other ending is taken for plain text.
+_OTHER_DOCUMENTS = ".doc .docm .dotx .odt .rtf .pages .epub .ppt .pptx .xlsx .gdoc .mht .mhtml .webarchive"
 _TEXT_READERS = (READERS[".txt"], READERS[".md"])
 
 

@@ -159,7 +159,7 @@ def _stanza_blocks(lines: Sequence[tuple[str, Kind]], *, is_first: bool) -> list
             blocks.append(Heading(_content(line[hashes.end() :] if hashes else line), level))
             verse = []
         elif marker := LIST_MARKER.match(line):
-            blocks.append(ListItem(_content(line[marker.end() :]), _label(marker[0]), indents.index(_indent(line))))
+            blocks.append(ListItem(_content(line[marker.end() :]), _label(marker), indents.index(_indent(line))))
             verse = []
         else:
             is_paragraph = len(line) > _LONGEST_VERSE and ends_sentence(line) and not opens_item(line)
@@ -172,10 +172,12 @@ def _stanza_blocks(lines: Sequence[tuple[str, Kind]], *, is_first: bool) -> list
     return blocks
 
 
-def _label(marker: str) -> str:
-    """Ticks, boxes, arrows and signs say something, so they stay. Other bullets are all alike."""
-    label = marker.strip()
-    return BULLET if BULLET_MARKER.fullmatch(marker + " ") and label not in "+–—→⇒✓✔✗□☐☑☒" else label
+def _label(marker: re.Match[str]) -> str:
+    """Ticks, boxes and arrows say something, and so may a sign before a number. Other bullets are all alike."""
+    label = marker[0].strip()
+    may_be_a_sign = label in "-*" and marker.string[marker.end() :][:1].isdigit()
+    is_bullet = BULLET_MARKER.fullmatch(f"{label} ") and label not in "+–—→⇒✓✔✗□☐☑☒"
+    return BULLET if is_bullet and not may_be_a_sign else label
 
 
 def _content(text: str) -> list[Inline]:

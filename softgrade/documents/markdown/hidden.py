@@ -8,11 +8,11 @@ from markdown_it.token import Token
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HIDING_TAG = re.compile(
     r"<(?:(details)(?![^<>]*\sopen\b)|(style|template)"
-    r"|(\w++)(?=[^<>]*(?:\shidden[\s=/>]|display: *none|visibility: *hidden)))\b[^<>]*>",
+    r"|(div|p|section|aside|blockquote|table|tr|td|ul|ol|li|h[1-6]|pre|span|a|b|i|u|em|strong|font|small|mark|img)\b"
+    r"(?=[^<>]*(?:\shidden[\s=/>]|display: *none|visibility: *hidden)))\b[^<>]*>",
     re.IGNORECASE,
 )
 _SUMMARY = re.compile(r"\s*<summary[^<>]*>(.*?)</summary>", re.IGNORECASE | re.DOTALL)
-_VOID = ("img", "br", "hr", "input")
 
 
 class _Filter:
@@ -27,6 +27,11 @@ class _Filter:
     def is_hiding(self) -> bool:
         return self._depth > 0
 
+    def end_paragraph(self) -> None:
+        """A browser closes what a paragraph leaves open, but for a section that is folded away."""
+        if self._tag != "details":
+            self._depth = 0
+
     def shown(self, html: str) -> str:
         """The part of the next piece of HTML that is not hidden."""
         html = _COMMENT.sub("", html)
@@ -40,7 +45,7 @@ class _Filter:
             elif tag := _HIDING_TAG.search(html, position):
                 kept.append(html[position : tag.start()])
                 self._tag = (tag[1] or tag[2] or tag[3]).lower()
-                self._depth = int(self._tag not in _VOID)
+                self._depth = int(self._tag != "img")
                 if tag[1]:
                     summary = _SUMMARY.match(html, tag.end())
                     self.folded.append(re.sub(r"<[^<>]*>", "", summary[1]).strip() if summary else "Details")
@@ -75,7 +80,10 @@ def without_hidden(tokens: Sequence[Token]) -> list[Token]:
 
 
 def _mark_hidden(children: Sequence[Token], html: _Filter) -> None:
+    was_hiding = html.is_hiding
     for child in children:
         is_hidden = not html.shown(child.content) if child.type == "html_inline" else html.is_hiding
         if is_hidden:
             child.meta["hidden"] = True
+    if not was_hiding:
+        html.end_paragraph()

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from markdown_it.common.html_blocks import block_names
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
@@ -48,6 +49,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "sup": {"script": "super"},
     "sub": {"script": "sub"},
 }
+_OTHER_TAGS = ("img", "br", "pre", "script", "svg", "picture", "video", "audio", "math", "label", "input", "textarea")
 _DATA_ADDRESS = re.compile(r"data:(image/(?:png|jpeg|gif));base64,(.*)", re.DOTALL)
 _TASK = re.compile(r"\[([ xX])\]\s+")
 
@@ -236,7 +238,17 @@ def _leaf(token: Token) -> Iterator[Block]:
     elif token.type == "folded":
         _warn_of_folded(token.content, token.map)
     elif token.type == "html_block":
-        yield Paragraph([Text(" ".join(token.content.split()))])
+        yield from _html_blocks(token.content)
+
+
+def _html_blocks(source: str) -> list[Block]:
+    """A line such as <your name> is text, although a browser would take it for a tag."""
+    from softgrade.documents.web_page import fragment_blocks
+
+    tag = _TAG.match(source.lstrip())
+    if tag and tag[2].lower() not in {*block_names, *_STYLES, *_OTHER_TAGS}:
+        return [Paragraph([Text(" ".join(source.split()))])]
+    return fragment_blocks(source)
 
 
 def _warn_of_folded(title: str, lines: Sequence[int] | None) -> None:

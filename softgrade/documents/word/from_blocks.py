@@ -34,6 +34,7 @@ from softgrade.documents.word.markup import NAMESPACES, Element, xml_safe
 _INDENT = 480  # Twentieths of a point, as are all lengths here.
 _LINE = 'w:val="single" w:sz="4" w:color="808080"'
 _BORDERS = "".join(f"<w:{side} {_LINE}/>" for side in ("top", "left", "bottom", "right", "insideH", "insideV"))
+_TABLE_LOOK = f'<w:tblBorders>{_BORDERS}</w:tblBorders><w:tblCellMar><w:top w:w="100" w:type="dxa"/></w:tblCellMar>'
 
 
 @dataclass
@@ -136,7 +137,7 @@ class BodyWriter:
                 column += cell.column_span
             is_header = row == 0 and all(cell.is_header for cell in own_cells)
             rows.append(f"<w:tr>{'<w:trPr><w:tblHeader/></w:trPr>' if is_header else ''}{''.join(cells)}</w:tr>")
-        settings = f'<w:tblPr><w:tblW w:w="{width}" w:type="dxa"/><w:tblBorders>{_BORDERS}</w:tblBorders></w:tblPr>'
+        settings = f'<w:tblPr><w:tblW w:w="{width}" w:type="dxa"/>{_TABLE_LOOK}</w:tblPr>'
         widths = f'<w:gridCol w:w="{column_width}"/>' * columns
         # The paragraph keeps two tables apart, and is what a cell must end with.
         return f"<w:tbl>{settings}<w:tblGrid>{widths}</w:tblGrid>{''.join(rows)}</w:tbl><w:p/>"
