@@ -48,9 +48,13 @@ def written(*blocks):
 
 
 def words_on(page):
-    """The words within the margins, so that any which run off the page are missed."""
+    """The words before the page's number. It fails if any runs into a margin."""
     width, height = page.get_size()
-    return page.get_textpage().get_text_bounded(60, 55, width - 60, height - 55).split()
+    text = page.get_textpage()
+    for index in range(text.count_rects() - 1):
+        left, bottom, right, top = text.get_rect(index)
+        assert min(left, bottom, width - right, height - top) > 60
+    return text.get_text_range().split()[:-1]
 
 
 def words_in(document):
@@ -88,7 +92,7 @@ def test_every_kind_of_block_is_printed_in_order():
 
 @pytest.mark.parametrize("style", [Style(), Style(bold=True, italic=True), Style(code=True)])
 def test_accents_greek_maths_and_markup_are_printed_as_they_are(style):
-    text = "Zoë São Łódź Nguyễn αβγΔΩπ ½ ⅔ 10³ H₂O √16 ≤ ≠ ± × ÷ ∠ △ ° → € ☐ ★ ____ <b>&amp;</b> <img/> 😀"
+    text = "Zoë São Łódź Nguyễn αβγΔΩπ ½ ⅔ 10³ H₂O √16 ≤ ≠ ± × ÷ ∠ △ ° → € ☐ ★ ____ <b>&amp;</b> <img/>"
     assert words_in(written(Paragraph([Text(text, style)]))) == text.split()
 
 

@@ -17,6 +17,7 @@ from softgrade.documents.blocks import Block, Inline, LineBreak, Picture, Style,
 from softgrade.errors import warn
 from softgrade.export.pdf import tables
 from softgrade.export.pdf.fonts import BODY_FONT, BOLD_FONT, CODE_FONT, Lettering
+from softgrade.export.pdf.grid import LINE_COLOUR
 
 _BODY_SIZE = 11.5
 _LEADING = 1.5
@@ -65,7 +66,8 @@ class Typesetter:
         match block:
             case model.Heading(_, level):
                 size = setting.size * _HEADING_SCALES[min(level, 6) - 1]
-                look = {"leading": 1.25 * size, "spaceBefore": size, "spaceAfter": 0.5 * size, "keepWithNext": True}
+                look = {"leading": 1.25 * size, "spaceBefore": size, "spaceAfter": 0.5 * size}
+                yield platypus.CondPageBreak(4 * size + 50)  # A heading does not end a page.
                 heading = replace(setting, size=size, font=BOLD_FONT)
                 yield from self._text(block, heading, textColor=_HEADING_COLOUR, **look)
             case model.Paragraph():
@@ -155,7 +157,7 @@ class Typesetter:
 
 def _rule(width: str) -> Flowable:
     return platypus.HRFlowable(
-        width, thickness=0.6, color=tables.LINE_COLOUR, spaceBefore=16, spaceAfter=8, hAlign="LEFT"
+        width, thickness=0.6, color=LINE_COLOUR, spaceBefore=16, spaceAfter=8, hAlign="LEFT"
     )
 
 

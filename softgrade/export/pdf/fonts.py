@@ -36,8 +36,8 @@ def _characters_of_fonts() -> dict[str, frozenset[str]]:
         with (files("softgrade") / "bundled" / "fonts" / f"{name}.ttf").open("rb") as file:
             font = TTFont(name, file)
         pdfmetrics.registerFont(font)
-        # Hebrew and Arabic would come out backwards.
-        held = (chr(code) for code, glyph in font.face.charToGlyph.items() if glyph)
+        # Hebrew and Arabic would come out backwards, and ReportLab gives emoji the wrong codes for copying.
+        held = (chr(code) for code, glyph in font.face.charToGlyph.items() if glyph and code <= 0xFFFF)
         characters[name] = frozenset(c for c in held if unicodedata.bidirectional(c) not in ("R", "AL"))
     return characters
 

@@ -1,7 +1,8 @@
 """Tables and boxes, which may go on over several pages."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import accumulate
 
 from reportlab import platypus
 from reportlab.lib.colors import HexColor
@@ -22,29 +23,23 @@ from softgrade.documents.blocks import (
 )
 from softgrade.errors import warn
 from softgrade.export.pdf.fonts import BODY_FONT, BOLD_FONT
+from softgrade.export.pdf.grid import Grid, GridCell
 
 SetCell = Callable[[Cell, float, float], list[Flowable]]  # From a cell, its width and the size of its type.
 Placed = tuple[int, int, Cell]
 
 BOX_PADDING = 12
-LINE_COLOUR = HexColor("#8a929c")
 _SHADE = HexColor("#eef2f6")
 _PADDING = 0.5  # At each side of a cell, in ems.
 _SMALLEST_SIZE = 7
 _LONGEST_WHOLE_WORD = 12  # In ems. A longer one, such as an address, may be broken.
-_SMALLEST_PIECE = 90  # A row is broken over two pages only if each gets this many points of it.
+_TALLEST_HEADER = 80  # Points. A taller row of headings is not repeated on each page.
 
 
 def boxed(flowables: list[Flowable], width: float, inner_width: float, *, is_quote: bool) -> Flowable:
     """The flowables in a shaded box, or with a bar beside them if they are a quotation."""
-    padding = (width - inner_width) / 2
-    style: list[tuple[object, ...]] = [(side, (0, 0), (-1, -1), padding) for side in ("LEFTPADDING", "RIGHTPADDING")]
-    if is_quote:
-        style += [("LINEBEFORE", (0, 0), (-1, -1), 2, LINE_COLOUR)]
-    else:
-        style += [("BACKGROUND", (0, 0), (-1, -1), _SHADE), ("BOX", (0, 0), (-1, -1), 0.5, LINE_COLOUR)]
-        style += [("TOPPADDING", (0, 0), (-1, 0), 8), ("BOTTOMPADDING", (0, -1), (-1, -1), 10)]
-    return _table([[[flowable]] for flowable in flowables], [width], style, header_rows=0)
+    cell = GridCell(flowables, 0, width, (width - inner_width) / 2, shade=None if is_quote else _SHADE)
+    return Grid([[cell]], width, has_bar=is_quote)
 
 
 def set_table(table: Table, width: float, size: float, set_cell: SetCell) -> Iterator[Flowable]:
@@ -116,32 +111,13 @@ def _shared_out(least: list[float], most: list[float], room: float) -> list[floa
 
 def _grid(cells: list[Placed], row_count: int, widths: list[float], size: float, set_cell: SetCell) -> Flowable:
     padding = min(_PADDING * size, min(widths) / 4)
-    rows: list[list[list[Flowable]]] = [[[platypus.Spacer(1, size)] for _ in widths] for _ in range(row_count)]
-    style: list[tuple[object, ...]] = [("GRID", (0, 0), (-1, -1), 0.5, LINE_COLOUR)]
-    style += [(side, (0, 0), (-1, -1), padding) for side in ("LEFTPADDING", "RIGHTPADDING")]
-    style += [("TOPPADDING", (0, 0), (-1, -1), 4), ("BOTTOMPADDING", (0, 0), (-1, -1), 3)]
+    lefts = [0.0, *accumulate(widths)]
+    rows: list[list[GridCell]] = [[] for _ in range(row_count)]
+    has_header = row_count > 1 and all(cell.is_header and cell.row_span == 1 for row, _, cell in cells if row == 0)
     for row, column, cell in cells:
-        corners = (column, row), (column + cell.column_span - 1, row + cell.row_span - 1)
-        width = sum(widths[column : column + cell.column_span]) - 2 * padding
-        rows[row][column] = set_cell(cell, width, size) or [platypus.Spacer(1, 1.5 * size)]
-        if corners[0] != corners[1]:
-            style.append(("SPAN", *corners))
-    headings = [cell for row, _, cell in cells if row == 0]
-    has_header = bool(headings) and all(cell.is_header for cell in headings)
-    if has_header:
-        style.append(("BACKGROUND", (0, 0), (-1, 0), _SHADE))
-    is_short = all(cell.row_span == 1 and sum(_cell_needs(cell)) < 50 for cell in headings)
-    return _table(rows, widths, style, header_rows=int(has_header and is_short and row_count > 1))
-
-
-def _table(rows: Sequence[object], widths: list[float], style: list[tuple[object, ...]], header_rows: int) -> Flowable:
-    return platypus.LongTable(
-        rows,
-        widths,
-        style=[("VALIGN", (0, 0), (-1, -1), "TOP"), ("FONTNAME", (0, 0), (-1, -1), BODY_FONT), *style],
-        repeatRows=header_rows,
-        splitInRow=_SMALLEST_PIECE,
-        hAlign="LEFT",
-        spaceBefore=6,
-        spaceAfter=14,
-    )
+        width = lefts[column + cell.column_span] - lefts[column]
+        flowables = set_cell(cell, width - 2 * padding, size) or [platypus.Spacer(1, 1.5 * size)]
+        shade = _SHADE if cell.is_header else None
+        rows[row].append(GridCell(flowables, lefts[column], width, padding, cell.row_span, shade))
+    is_repeated = has_header and all(cell.height < _TALLEST_HEADER for cell in rows[0])
+    return Grid(rows, lefts[-1], rows[0] if is_repeated else ())
