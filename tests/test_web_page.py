@@ -148,8 +148,16 @@ def test_cells_stay_under_their_headings():
     places = {plain_text(b.content): (row, column) for row, column, cell in placed_cells(table) for b in walk(cell.blocks)
               if not isinstance(b, Table)}  # fmt: skip
     assert places == {
-        **{"Bed": (0, 0), "May": (0, 1), "June": (0, 2), "East": (1, 0), "7": (1, 2)},
-        **{"2": (2, 1), "a": (2, 2), "b": (2, 2), "Total": (3, 0), "9": (3, 2)},
+        "Bed": (0, 0),
+        "May": (0, 1),
+        "June": (0, 2),
+        "East": (1, 0),
+        "7": (1, 2),
+        "2": (2, 1),
+        "a": (2, 2),
+        "b": (2, 2),
+        "Total": (3, 0),
+        "9": (3, 2),
     }
 
 

@@ -35,12 +35,23 @@ def unwrapped(lines: str) -> str:
     return " ".join([first.rstrip(), *map(str.strip, others)]) if others else first
 
 
+def has_two_meanings(first: str, second: str) -> bool:
+    """Whether the halves make one word with a hyphen and another without.
+
+    >>> has_two_meanings("re", "sign"), has_two_meanings("re", "member")
+    (True, False)
+    """
+    hyphenated = f"{first}-{second}"
+    is_listed = _TWO_MEANINGS.fullmatch(hyphenated) and not _SELDOM_HYPHENATED.match(hyphenated)
+    return bool(is_listed) and in_dictionary(first + second)
+
+
 def _joined(match: re.Match[str]) -> str:
     first, hyphen, second = match.groups()
     closed, hyphenated = first + second, f"{first}-{second}"
     if hyphen == "\u00ad":
         return closed
-    if _TWO_MEANINGS.fullmatch(hyphenated) and not _SELDOM_HYPHENATED.match(hyphenated) and in_dictionary(closed):
+    if has_two_meanings(first, second):
         warn(f'"{hyphenated}" is split at the end of a line, and was read with its hyphen: it could be "{closed}"')
         return hyphenated
     if second[0].isupper() and not first.isupper():  # As in "non-English".

@@ -6,12 +6,11 @@ from itertools import pairwise
 
 from softgrade.documents.pdf.geometry import Line
 from softgrade.text.syllables import in_dictionary
+from softgrade.text.wrapping import has_two_meanings
 
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _FIRST_HALF = re.compile(r"(?<![^\W\d_])[^\W\d_]+(?=-$)")
 _SECOND_HALF = re.compile(r"[^\W\d_]+")
-# With a hyphen these are other words: to re-sign is not to resign.
-_TWO_MEANINGS = {"re-sign", "re-cover", "re-create", "re-form", "re-sent", "re-sort", "re-press", "re-lay", "co-op"}
 _ENDINGS = {"ing", "ed", "er", "ers", "est", "ly", "ness", "less", "ment", "ments", "able", "ful", "tion", "al", "ist"}
 _BEGINNINGS = {"un", "in", "de", "dis", "con", "com", "mis", "sub", "pro", "inter", "trans", "micro", "photo", "bio"}
 
@@ -55,7 +54,7 @@ class Hyphens:
             return False
         if first + second in self._spellings:
             return True
-        if hyphenated in _TWO_MEANINGS:
+        if has_two_meanings(first, second):
             if self._breaks_words:
                 self.doubts.append(hyphenated)
             return self._breaks_words

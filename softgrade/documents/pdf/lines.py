@@ -146,7 +146,7 @@ def close_spaced_letters(words: list[Word]) -> None:
         joints = [(one, other) for one, other in pairwise(letters) if other.left - one.right <= widest]
         joined = {other for _, other in joints}
         spelling = "".join(letter.text if letter in joined else " " + letter.text for letter in letters)
-        is_english = any(map(in_dictionary, re.findall(r"[a-zA-Z]{4,}", spelling)))
+        is_english = any(map(in_dictionary, re.findall(r"[a-zA-Z]{3,}", spelling)))
         if is_english and widest < 0.7 * letters[0].size and not any(letter.after_space for letter in joined):
             for one, other in joints:
                 one.right = other.left

@@ -5,7 +5,7 @@ from dataclasses import replace
 from softgrade.documents.blocks import Style, Text, plain_text
 from softgrade.documents.maths import fraction, root
 from softgrade.documents.pdf.geometry import BLANK_STROKE, Area, Page, Word, edges, usual_size, word_at
-from softgrade.documents.pdf.lines import whole_lines, fragments
+from softgrade.documents.pdf.lines import fragments, whole_lines
 
 _MATHS = Style(maths=True)
 _MOST_RULES = 400  # A page with more is squared paper or a drawing.

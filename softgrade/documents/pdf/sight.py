@@ -29,7 +29,8 @@ class Sight:
         has_letters = word.text[0].isalnum() or word.text[-1].isalnum()
         top = word.top if has_letters else word.top - 0.2 * word.size
         bottom = word.baseline - 0.15 * word.size if has_letters else word.bottom + 0.6 * word.size
-        inset = min(1.0, word.width / 4) if len(word.text) > 1 else -0.5
+        # A thin sign may fill its pixels evenly, so the paper beside it is looked at too.
+        inset = 1 if word.width > 6 else -1.2
         pixels = self._pixels[self._slices(Area(word.left + inset, top, word.right - inset, bottom))]
         if not pixels.size:
             return False

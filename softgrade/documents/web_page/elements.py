@@ -17,7 +17,6 @@ from softgrade.documents.blocks import (
     LineBreak,
     ListItem,
     Paragraph,
-    Picture,
     Quote,
     Rule,
     Style,
@@ -32,8 +31,34 @@ from softgrade.documents.word.symbols import decoded, is_symbol_font
 from softgrade.errors import SoftgradeError, warn
 
 _BLOCK_TAGS = set(
-    "address article body caption center dd details div dl dt fieldset figcaption figure footer form header hgroup "
-    "legend main nav p section summary td th tr".split()
+    [
+        "address",
+        "article",
+        "body",
+        "caption",
+        "center",
+        "dd",
+        "details",
+        "div",
+        "dl",
+        "dt",
+        "fieldset",
+        "figcaption",
+        "figure",
+        "footer",
+        "form",
+        "header",
+        "hgroup",
+        "legend",
+        "main",
+        "nav",
+        "p",
+        "section",
+        "summary",
+        "td",
+        "th",
+        "tr",
+    ]
 )
 _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _LISTS = ("ol", "ul", "menu")

@@ -121,7 +121,7 @@ class Typesetter:
         look = {"leading": _LEADING * size, "spaceAfter": setting.spacing * size, "leftIndent": indent} | look
         if label:
             # The label hangs in the indent. Spaces that cannot break fill the rest of it.
-            hang = min(indent, 0.8 * _LIST_INDENT * size)
+            hang = min(indent, _LIST_INDENT * size)
             gap = max(0.4 * size, hang - stringWidth(label, setting.font, size))
             spacer = f'<font size="{size * gap / stringWidth(" ", setting.font, size) / 4:.2f}">{"&nbsp;" * 4}</font>'
             label = self._lettering.markup([Text(label)], setting.font, size) + spacer
@@ -156,9 +156,7 @@ class Typesetter:
 
 
 def _rule(width: str) -> Flowable:
-    return platypus.HRFlowable(
-        width, thickness=0.6, color=LINE_COLOUR, spaceBefore=16, spaceAfter=8, hAlign="LEFT"
-    )
+    return platypus.HRFlowable(width, thickness=0.6, color=LINE_COLOUR, spaceBefore=16, spaceAfter=8, hAlign="LEFT")
 
 
 def _code_content(text: str) -> list[Inline]:

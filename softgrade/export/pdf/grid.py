@@ -30,7 +30,9 @@ class GridCell:
         """Each flowable's, with the space above it."""
         gaps = [0, *(flowable.getSpaceAfter() for flowable in self.flowables)]
         inner_width = self.width - 2 * self.padding
-        return [gap + flowable.wrap(inner_width, math.inf)[1] for gap, flowable in zip(gaps, self.flowables, strict=False)]
+        return [
+            gap + flowable.wrap(inner_width, math.inf)[1] for gap, flowable in zip(gaps, self.flowables, strict=False)
+        ]
 
     @property
     def height(self) -> float:
