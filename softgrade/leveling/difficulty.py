@@ -5,11 +5,13 @@ and for the reverse ("federal"), so the lists in bundled/word_grades/ overrule i
 """
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
 from softgrade.config import GRADES
+from softgrade.leveling.definitions import definitions
 from softgrade.leveling.occurrences import occurrences
 from softgrade.text.word_forms import is_function_word, known_lemmas
 from softgrade.text.word_roots import american_spelling, dictionary_forms, without_suffix
@@ -23,6 +25,7 @@ _ZIPF_FOR_A_LETTER = 0.08
 _USUAL_LETTERS = 6
 
 # How much later than its parts a word is known.
+_AFFIXES = ("^un", "^re", "less$", "ful$", "er$", "(?<=e)r$")
 _GRADES_FOR_AN_AFFIX = 1
 _GRADES_FOR_A_COMPOUND = 2
 _SHORTEST_PART = 4  # Shorter parts turn up by chance: a "legend" is no "leg end".
@@ -57,7 +60,7 @@ def grade_of(word: str) -> int:
     """The first grade for which a word, in any case or inflection, is not hard. Past the last grade it is 13.
 
     >>> [grade_of(word) for word in ("crayons", "volcano", "perspicacious")]
-    [2, 4, 13]
+    [2, 3, 13]
     """
     word = american_spelling(word.lower())
     if len(word) < 3 or not word.isalpha() or is_function_word(word):
@@ -96,13 +99,16 @@ def _zipf(lemma: str) -> float:
 
 
 def _grades_by_parts(lemma: str) -> Iterator[int]:
-    """The grades at which a reader could work the word out: "gently", "unhappy", "fearless", "snowdrift"."""
-    if root := without_suffix(lemma):
-        yield grade_of(root)
-    for root in (lemma.removeprefix("un"), lemma.removesuffix("less"), lemma.removesuffix("ful")):
+    """The grades at which a reader could work the word out: "gently", "unhappy", "surfer", "snowdrift"."""
+    if adjective := without_suffix(lemma):
+        yield grade_of(adjective)
+    if lemma in definitions():
+        return  # It has a meaning of its own: a "deadlock" is no "dead lock".
+    for affix in _AFFIXES:
+        root = re.sub(affix, "", lemma)
         if root != lemma and len(root) >= _SHORTEST_PART and known_lemmas(root):
             yield grade_of(root) + _GRADES_FOR_AN_AFFIX
     for cut in range(_SHORTEST_PART, len(lemma) - _SHORTEST_PART + 1):
         parts = lemma[:cut], lemma[cut:]
-        if all(known_lemmas(part) and grade_of(part) == GRADES[0] for part in parts):
-            yield GRADES[0] + _GRADES_FOR_A_COMPOUND
+        if all(map(known_lemmas, parts)):
+            yield max(map(grade_of, parts)) + _GRADES_FOR_A_COMPOUND

@@ -43,7 +43,7 @@ class Passage:
 
     def sense_at(self, place: Occurrence) -> Sense | None:
         """The word's sense, or None if it has no definition or the sense can't be told."""
-        senses = _senses_of_form(american_spelling(place.word))
+        senses = senses_of(place.word)
         parts = _parts_of_speech(place)
         fitting = [sense for sense in senses if sense.part_of_speech in (None, *parts)]
         ranked = sorted(fitting, key=lambda sense: self._support(sense, place), reverse=True)
@@ -62,8 +62,13 @@ class Passage:
         return _NEXT_WORD * len(next_to_it) + _SAME_SENTENCE * len(in_the_sentence) + _NEARBY * len(nearby)
 
 
-def _senses_of_form(word: str) -> Sequence[Sense]:
-    """The word's own senses; or else its lemma's; or else those of the adjective that it is made from."""
+def senses_of(word: str) -> Sequence[Sense]:
+    """A lower-case word's own senses; or else its lemma's; or else those of the adjective that it is made from.
+
+    >>> [senses_of(word)[0].term for word in ("larvae", "hastily")]
+    ['larva', 'hasty']
+    """
+    word = american_spelling(word)
     if word in definitions():
         return definitions()[word]
     for lemma in sorted(dictionary_forms(word), key=lambda lemma: (-len(lemma), lemma)):
