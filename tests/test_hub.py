@@ -183,7 +183,7 @@ def test_a_copy_serves_a_machine_with_no_network(server, cli, adapter, tmp_path,
     expected = rewrite("toy")
     move_to(tmp_path / "school", monkeypatch)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    status, _, err = cli("decode", "--model", "toy", "--raw", "--target-grade", "2", "The dog ran.")
+    status, _, err = cli("decode", "--model", "toy", "--raw", "--grades", "2", "The dog ran.")
     assert status == 2 and err.splitlines()[-1].startswith("error: cannot download our/base")
     monkeypatch.setenv(hub.COPIES, str(tmp_path / "stick"))
     assert rewrite("toy") == rewrite("hf:our/adapter") == expected
