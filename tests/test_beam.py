@@ -70,11 +70,12 @@ def test_an_early_ending_does_not_stop_the_search(alpha, best):
     assert search(table, [9], beam=2, length_normalization=alpha)[0][0][0] == best
 
 
-def test_a_beam_that_is_behind_is_followed_while_it_could_win():
+@pytest.mark.parametrize(("patient", "best"), [(True, [A, B]), (False, [])])
+def test_an_impatient_search_gives_up_on_a_beam_that_is_behind(patient, best):
     table = np.zeros((1, 5, 5, 5))
     table[0, 0, 0, [END, A]] = 0.6, 0.4
     table[0, :, A, B] = table[0, :, B, END] = 1
-    assert search(table, [9], beam=2)[0][0][0] == [A, B]
+    assert search(table, [9], beam=2, patient=patient)[0][0][0] == best
 
 
 def test_a_model_that_never_ends_gives_a_flagged_hypothesis():

@@ -76,6 +76,13 @@ def test_they_agree_when_each_row_has_its_own_bans_and_prefix(both):
 
 
 @pytest.mark.parametrize("number", [0, 1], ids=["jax", "ctranslate2"])
+def test_a_term_to_keep_is_written(both, number):
+    request = Request(text="The colossal goat sat.", grade=2)
+    free, kept = (found[0][0] for found in written(both[number], [request, replace(request, keep=("goat",))]))
+    assert "goat" not in free and "goat" in kept
+
+
+@pytest.mark.parametrize("number", [0, 1], ids=["jax", "ctranslate2"])
 def test_candidates_do_not_depend_on_the_other_requests(both, number):
     requests = [
         *REQUESTS[:3],
@@ -103,8 +110,8 @@ def test_a_beam_gives_as_many_candidates_as_were_asked_for_best_first(both):
 @pytest.mark.slow
 def test_the_engines_agree_on_flan_t5_small(hub_model):
     hub_model("google/flan-t5-small")
-    greedy = [Request(text=text, grade=2) for text in (LANTERNS, "The tide eroded the cliff over many years.")]
-    requests = [*greedy, replace(greedy[1], avoid=("tide", "Tide")), replace(greedy[1], prefix="Over many")]
+    greedy = [Request(text=text, grade=2) for text in ("Łukasz purchased lanterns.", "The tide eroded the cliff.")]
+    requests = [*greedy, replace(greedy[1], avoid=("tide", "Tide")), replace(greedy[1], prefix="The sea")]
     requests += [replace(greedy[1], beam=3)]
     engines = (load_engine(STORED / "adapter", engine=name, precision="float32") for name in ("jax", "ctranslate2"))
     by_jax, by_ctranslate2 = ([found[0] for found in engine.generate(requests)] for engine in engines)

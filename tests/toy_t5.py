@@ -75,7 +75,7 @@ def write_toy_model(base, folder, rank=2, seed=0):
         origin=("random",),
         loss="ppmi",
         beam=3,
-        length_normalization=0.0,  # So that a beam of one is plain greedy search in JAX too.
+        length_normalization=1.0,
         condenses=True,
     )
     save_model(trained, folder)

@@ -91,7 +91,7 @@ def decode(size: str, precision: str = "float32") -> Reading:
     )
     engine = JaxEngine(untrained)
     texts = map(model.detokenize, sentences(config, workload.SENTENCES[size], SOURCE_LENGTH).tolist())
-    requests = [Request(text=text, grade=4, beam=workload.BEAM) for text in texts]
+    requests = [Request(text=text, grade=4, beam=workload.BEAM, patient=True) for text in texts]
     lengths: list[int] = []
 
     def search() -> None:

@@ -32,6 +32,14 @@ _BEAMS_ON_A_CPU, _ROWS_ON_A_CPU = 160, 32
 _BYTES_FOR_A_BEAM = 2**25  # Enough for flan-t5-base's longest output.
 
 
+class _Search(NamedTuple):
+    """What is compiled into a search. Only jobs that agree on it can share a batch."""
+
+    beam: int
+    count: int
+    patient: bool
+
+
 class _Batch(NamedTuple):
     """Every array has a row for each job. Steering that no job needs is None, and is not compiled."""
 
@@ -67,20 +75,21 @@ class JaxEngine(Engine):
 
     def generate(self, requests: Sequence[Request]) -> list[list[Candidate]]:
         jobs = tokens.make_jobs(self._model, requests, condenses=self.condenses)
-        by_search: dict[tuple[int, int], list[int]] = defaultdict(list)
+        by_search: dict[_Search, list[int]] = defaultdict(list)
         # The longest go first, so that later batches fit in the memory that is freed.
         for position in sorted(jobs, key=lambda position: -len(jobs[position].source)):
-            by_search[jobs[position].beam, jobs[position].request.count].append(position)
+            job = jobs[position]
+            by_search[_Search(job.beam, job.request.count, job.request.patient)].append(position)
         found: dict[int, list[Candidate]] = {}
-        for (beam, count), positions in by_search.items():
+        for settings, positions in by_search.items():
             alike = [jobs[position] for position in positions]
-            found.update(zip(positions, self._search(alike, beam, count), strict=True))
+            found.update(zip(positions, self._search(alike, settings), strict=True))
         return tokens.in_order(found, requests)
 
-    def _search(self, jobs: Sequence[Job], beam: int, count: int) -> Iterator[list[Candidate]]:
-        search = _jitted_search(self._model, beam, count, self._length_normalization)
+    def _search(self, jobs: Sequence[Job], settings: _Search) -> Iterator[list[Candidate]]:
+        search = _jitted_search(self._model, settings, self._length_normalization)
         enough = next((height for height in _HEIGHTS if height >= len(jobs)), _HEIGHTS[-1])
-        rows = self._devices.rows(min(enough, _most_rows(beam) * len(self._devices)))
+        rows = self._devices.rows(min(enough, _most_rows(settings.beam) * len(self._devices)))
         # Short calls come many times over, so nearly all of them get one width. A long call gains by narrow batches.
         width_step = _WIDTH_STEP * (2 if len(jobs) <= 2 * rows else 1)
         has_prefix = any(job.prefix for job in jobs)
@@ -140,21 +149,22 @@ def load(model: str | Path, precision: str | None, on_progress: OnProgress) -> J
 
 
 @lru_cache(maxsize=32)
-def _jitted_search(model: Model, beam: int, count: int, length_normalization: float) -> Any:
+def _jitted_search(model: Model, settings: _Search, length_normalization: float) -> Any:
     """Each device searches its own rows, and stops when they are done."""
 
     def search(params: Params, continuing: Any, batch: _Batch) -> Hypotheses:
         steering: list[Processor] = [given.__call__ for given in (batch.bias, batch.favour, batch.ban) if given]
         steps = model.output_limit(batch.source.shape[1])
-        memory, state = model.encode(params, batch.source, beam, steps)
+        memory, state = model.encode(params, batch.source, settings.beam, steps)
         return beam_search(
             partial(model.step, params, memory),
             state,
             batch.limits,
             steps=steps,
             end_id=model.end_id,
-            beam=beam,
-            nbest=count,
+            beam=settings.beam,
+            nbest=settings.count,
+            patient=settings.patient,
             length_normalization=length_normalization,
             processors=(Ban(model.banned_ids), *steering, BeginWith(batch.prefixes, continuing).__call__),
         )

@@ -16,6 +16,7 @@ class Request:
         grade: the school grade to write for.
         count: the most candidates wanted.
         beam: the width of the search, at least `count`. 1 is greedy search.
+        patient: search on while any unfinished output could still win, as the paper does. It is slower.
         before: the passage's text before the sentence, for pronouns and senses.
         after: its text after the sentence.
         keep: words and phrases of `text`, as they are written there, that the rewrite should have too.
@@ -29,6 +30,7 @@ class Request:
     grade: int
     count: int = 1
     beam: int = 1
+    patient: bool = False
     before: str = ""
     after: str = ""
     keep: tuple[str, ...] = ()

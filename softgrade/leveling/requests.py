@@ -61,6 +61,7 @@ def request_for(text: str, grade: int, engine: Engine, settings: Settings, fixed
         grade=grade,
         count=settings.nbest if settings.raw else beam,
         beam=beam,
+        patient=settings.raw,
         keep=_as_written([*settings.keep.found_in(text).values(), *fixed], text),
         avoid=_spellings(settings.avoid),
         condense=settings.condense,

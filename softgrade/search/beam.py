@@ -52,6 +52,7 @@ def beam_search(
     nbest: int = 1,
     length_normalization: float = 1.0,
     processors: Sequence[Processor] = (),
+    patient: bool = True,
 ) -> Hypotheses:
     """The `nbest` outputs of each row, by log p / length ** `length_normalization`. The end token counts as one.
 
@@ -61,6 +62,7 @@ def beam_search(
         limits: the most tokens that each row may take, none above `steps`.
         steps: the length of the scan.
         processors: each adjusts a step's scores in turn.
+        patient: go on while a live beam could still win. Otherwise, only while one is ahead as it stands.
     """
     rows = len(limits)
 
@@ -85,7 +87,7 @@ def beam_search(
         finished = _take(pool, jax.lax.top_k(pool.scores, nbest)[1])
 
         # Log-probabilities only fall, so a live beam can at best keep its own all the way to the limit.
-        settled = finished.scores[:, -1] >= normalized(log_probs[:, 0], limits)
+        settled = finished.scores[:, -1] >= normalized(log_probs[:, 0], limits if patient else time + 1)
         return _Search(
             jnp.where(search.done[:, None, None], search.tokens, tokens),
             jnp.where(search.done[:, None], search.log_probs, log_probs),

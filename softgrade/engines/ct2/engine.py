@@ -3,7 +3,8 @@
 import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -32,8 +33,9 @@ class _Row:
 
     wishes: Wishes
     prefix: Ids  # What the next search begins with.
+    settled: int  # How many of those tokens must stay: the request's own, and up to the last term that was put in.
     needs_logits: bool
-    found: list[Candidate]
+    found: list[Candidate] = field(default_factory=list)
 
 
 class CTranslate2Engine(Engine):
@@ -74,7 +76,7 @@ class CTranslate2Engine(Engine):
         rows = {}
         for position, job in tokens.make_jobs(self._text, requests, condenses=self.condenses).items():
             may_need_mending = bool(job.request.keep or job.banned)
-            rows[position] = _Row(Wishes.of(self._text, job), job.prefix, may_need_mending, [])
+            rows[position] = _Row(Wishes.of(self._text, job), job.prefix, len(job.prefix), may_need_mending)
         unmet = [row for row in rows.values() if row.wishes.job.beam == 1]
         unmet += self._search_beams([row for row in rows.values() if row.wishes.job.beam > 1])
         for searches_left in reversed(range(_MOST_SEARCHES)):
@@ -110,36 +112,47 @@ class CTranslate2Engine(Engine):
 
     def _search_greedily(self, batch: Sequence[_Row], *, may_repeat: bool) -> list[_Row]:
         """Gives the rows to search again, with their new prefixes."""
-
-        def is_at_its_limit(step: Any) -> bool:
-            return bool(step.step + 1 >= batch[step.batch_id].wishes.job.limit)
-
-        with_logits = any(row.needs_logits for row in batch)
-        options = {"beam_size": 1, "length_penalty": 0, "return_logits_vocab": with_logits, "callback": is_at_its_limit}
+        # Rows are cut to their limits afterwards. A callback could stop them, but may abort Python as it exits.
+        options = {"beam_size": 1, "length_penalty": 0, "return_logits_vocab": any(row.needs_logits for row in batch)}
         again = []
         for row, result in zip(batch, self._translate(batch, **options), strict=True):
-            ids, log_prob = _as_ids(result.hypotheses[0]), result.scores[0]
-            if may_repeat and not row.wishes.are_met(ids):
-                row.needs_logits = True
-                if not with_logits:
-                    again.append(row)
-                    continue
-                logits = np.stack([np.asarray(step) for step in result.logits[0]])
-                if better := row.wishes.better_prefix(ids, logits, settled=len(row.prefix)):
-                    if better[-1] != self._text.end_id:
-                        row.prefix = better
-                        again.append(row)
-                        continue
-                    ids, row.prefix, log_prob = better, better, 0.0
-            # CTranslate2 counts a prefix as free, but only the one that was asked for is.
-            for position in range(len(row.wishes.job.prefix), len(row.prefix)):
-                log_prob += float(log_probabilities(np.asarray(result.logits[0][position]))[ids[position]])
-            self._take_greedy(row, ids, log_prob / len(ids) ** self._length_normalization)
+            ids = _as_ids(result.hypotheses[0])[: row.wishes.job.limit]
+            prefix = self._next_prefix(row, result, ids) if may_repeat else None
+            if prefix is None:
+                self._take_greedy(row, result, ids, result.scores[0])
+            elif prefix[-1:] == (self._text.end_id,):  # With the barred token gone, the output ends there.
+                row.prefix = prefix
+                self._take_greedy(row, result, prefix, 0.0)
+            else:
+                row.prefix, row.needs_logits = prefix, True
+                again.append(row)
         return again
 
-    def _take_greedy(self, row: _Row, ids: Ids, score: float) -> None:
+    def _next_prefix(self, row: _Row, result: Any, ids: Ids) -> Ids | None:
+        """None if the output meets the wishes, or can't be brought nearer to them."""
+        if row.wishes.are_met(ids):
+            return None
+        if not result.logits:
+            return row.prefix  # The same search again, this time for its logits.
+        logits = np.stack([np.asarray(step) for step in result.logits[0]])
+        if prefix := row.wishes.around_a_ban(ids, logits):
+            return prefix
+        if prefix := row.wishes.with_a_lost_term(ids, logits, row.settled, partial(self._score, row.wishes.job.source)):
+            row.settled = len(prefix)
+        return prefix
+
+    def _score(self, source: Ids, outputs: Sequence[Ids]) -> list[list[float]]:
+        results = self._translator.score_batch([_as_tokens(source)] * len(outputs), list(map(_as_tokens, outputs)))
+        return [result.log_probs[:-1] for result in results]  # It adds an end token.
+
+    def _take_greedy(self, row: _Row, result: Any, ids: Ids, log_prob: float) -> None:
+        """After a beam search, the output is added only if it does better."""
+        # CTranslate2 counts a whole prefix as free, but only the part that was asked for is.
+        for position in range(len(row.wishes.job.prefix), len(row.prefix)):
+            log_prob += float(log_probabilities(np.asarray(result.logits[0][position]))[ids[position]])
         if not row.found or row.wishes.are_met(ids):
-            row.found = [self._candidate(row, ids, score), *row.found][: row.wishes.job.request.count]
+            candidate = self._candidate(row, ids, log_prob / len(ids) ** self._length_normalization)
+            row.found = [candidate, *row.found][: row.wishes.job.request.count]
 
     def _translate(self, batch: Sequence[_Row], **options: Any) -> Any:
         # CTranslate2 takes one list of bans for the whole batch, so it gets those that every row has.
