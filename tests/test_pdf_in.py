@@ -240,16 +240,22 @@ def test_a_diagram_is_a_picture_that_its_labels_describe():
     assert PIL.Image.open(io.BytesIO(inlines(blocks, Picture)[0].data)).width > 400
 
 
-def test_a_heading_at_the_top_of_every_page_is_no_running_head():
+@pytest.mark.parametrize("font", [("Helvetica", 18), ("Helvetica-Bold", 12)])
+def test_a_heading_at_the_top_of_every_page_is_no_running_head(font):
     def page(number):
         def draw(canvas):
             lines(LONG_LINE)(canvas)
-            canvas.setFont("Helvetica", 18)
+            canvas.setFont(*font)
             canvas.drawString(106, 740, f"Day {number}")
 
         return draw
 
     assert texts_of(of_type(read(page(1), page(2), page(3)), Heading)) == ["Day 1", "Day 2", "Day 3"]
+
+
+def test_text_on_a_picture_is_read_and_the_picture_is_named():
+    with pytest.warns(SoftgradeWarning, match="page 1 has a picture behind its text"):
+        assert texts_of(read(lambda canvas: (scan(canvas), lines(LONG_LINE, top=200)(canvas)))) == [LONG_LINE]
 
 
 def test_a_partly_scanned_file_names_its_scanned_pages():

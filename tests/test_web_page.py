@@ -37,7 +37,8 @@ def test_a_news_page_gives_its_article_alone():
         <header><h1><a href=/>Daily Brook</a></h1>{MENU}</header>
         <main id=m><article class="post tag-ads"><header><h1>Otters Return</h1><p>By Ana Ruiz</p></header>
         <ul class=share-tools><li><a href=//a.example>Post</a><li><a href=//b.example>Email</a></ul>
-        <p>{STORY}<div class=ad-slot>Buy boots</div><p>See <a href=/1>fish</a>, <a href=/2>eels</a> and <a href=/3>crabs</a>.
+        <p>{STORY}<div class=ad-slot>Buy boots</div>
+        <p>See <a href=/1>fish</a>, <a href=/2>eels</a> and <a href=/3>crabs</a>.
         <aside><h2>Fast fact</h2><p>Otters eat fish.</aside><ul><li>Short<li>Items</ul><p>{STORY}</article>
         <section class=related-stories><h2>More</h2><a href=/x>Herons nest on the school roof</a></section>
         <section id=comments><p>First!</section></main>
@@ -74,11 +75,12 @@ def test_a_worksheet_keeps_everything():
         <div class=menu>Soup $2</div><div class=sidebar>Tip: add first.</div>
         <p>A frog is a <span style="display:inline-block;width:6em;border-bottom:1px solid"></span>.
         <p><input type=checkbox> true <input type=radio checked> false <select><option>wet<option>dry</select>
-        <div class=comments>Comments: <textarea></textarea></div><footer>Turn over.</footer>"""
+        <div class=comments>Comments: <textarea></textarea></div><div style="border-bottom:1px solid"></div>
+        <footer>Turn over.</footer>"""
     blank = "_" * 10
     assert texts_in(page) == [
         *(f"Name: {blank} Class: {blank}", "Soup $2", "Tip: add first.", f"A frog is a {blank}."),
-        *("☐ true ◉ false (wet / dry)", f"Comments: {blank * 4}", "Turn over."),
+        *("☐ true ◉ false (wet / dry)", f"Comments: {blank * 4}", blank * 4, "Turn over."),
     ]
 
 
@@ -99,7 +101,7 @@ def test_a_worksheet_keeps_everything():
         "<span style='position:absolute;left:-9999px'>KEY</span>",
         "<span class=sr-only>KEY</span>",
         "<style>p > .key, q {display: none} span {display: inline}</style><span class=key>KEY</span>",
-        "<style>@media screen {.key {display: none !important}}</style><span class=key style='display:inline'>KEY</span>",
+        "<style>@media screen {span {display: none !important}}</style><span style='display:inline'>KEY</span>",
         "<style>.key {display: none} .key:hover {display: inline}</style><span class=key>KEY</span>",
         "<input type=hidden value=KEY>",
     ],
@@ -145,8 +147,12 @@ def test_cells_stay_under_their_headings():
     page = """<table><tfoot><tr><td colspan=2>Total<td>9<thead><tr><th>Bed<th>May<th>June
         <tbody><tr><td rowspan=0>East<td><td>7<tr><td>2<td><table><tr><td>a<td>b</table></table>"""
     (table,) = blocks_in(page)
-    places = {plain_text(b.content): (row, column) for row, column, cell in placed_cells(table) for b in walk(cell.blocks)
-              if not isinstance(b, Table)}  # fmt: skip
+    places = {
+        plain_text(block.content): (row, column)
+        for row, column, cell in placed_cells(table)
+        for block in walk(cell.blocks)
+        if not isinstance(block, Table)
+    }
     assert places == {
         "Bed": (0, 0),
         "May": (0, 1),
@@ -190,7 +196,8 @@ def test_a_page_saved_by_word():
         <!--[if gte mso 9]><xml><o:Author>Ann</o:Author></xml><![endif]--><style><!-- p.MsoNormal {margin:0} --></style>
         <p class=MsoTitle>Zoë’s cells<o:p></o:p></p><p class=MsoNormal><o:p>&nbsp;</o:p></p>
         <p style='mso-list:l0 level1 lfo1'><![if !supportLists]><span style='mso-list:Ignore'>7.<span>&nbsp;&nbsp;&nbsp;
-        </span></span><![endif]>It is 4 <span style='font-family:Symbol'>m</span>m\r\nwide.<span style='mso-hide:all'>KEY</span>
+        </span></span><![endif]>It is 4 <span style='font-family:Symbol'>m</span>m\r\nwide.<span
+        style='mso-hide:all'>KEY</span>
         <p style='mso-list:l0 level2 lfo1'><span style='font-family:Wingdings'>§<span style='font:7.0pt "Times"'>&nbsp;
         </span></span>Look.<span class=MsoCommentReference><a href=#_msocom_1>[A1]</a></span>
         <div style='mso-element:comment-list'><p>Too hard?</div>""".encode("cp1252")

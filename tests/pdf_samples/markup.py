@@ -156,8 +156,11 @@ def flat_odt(passage, layout):
         return f'<text:p text:style-name="{style}">{filled(text, templates)}</text:p>'
 
     def items(style, start, texts):
-        starts = [f' text:start-value="{start}"'] + [""] * len(texts)
-        inside = (f"<text:list-item{at}>{paragraph(text, 'plain')}</text:list-item>" for at, text in zip(starts, texts))
+        starts = [f' text:start-value="{start}"'] + [""] * (len(texts) - 1)
+        inside = (
+            f"<text:list-item{at}>{paragraph(text, 'plain')}</text:list-item>"
+            for at, text in zip(starts, texts, strict=True)
+        )
         return f'<text:list text:style-name="{style}">{"".join(inside)}</text:list>'
 
     def row(texts):
@@ -199,6 +202,7 @@ def flat_odt(passage, layout):
     size = f'fo:font-size="{layout.size}pt"'
     bold = 'fo:font-weight="bold"'
     spaced = 'fo:margin-top="10pt" fo:margin-bottom="8pt"'
+    kept = spaced + ' fo:keep-with-next="always"'
     running = 'fo:text-indent="18pt"' if layout.indented else 'fo:margin-bottom="8pt"'
     running += f' fo:text-align="{"justify" if layout.justified else "start"}" {layout.extra}'
     running += f' fo:line-height="{layout.spacing / 1.2:.0%}"'
@@ -216,9 +220,10 @@ def flat_odt(passage, layout):
         {style("box", "paragraph", size, spaced + ' fo:border="1pt solid #000000" fo:padding="6pt"')}
         {style("small", "paragraph", 'fo:font-size="9pt"')}
         {style("title", "paragraph", f'fo:font-size="22pt" {bold}', spaced + ' fo:text-align="center"')}
-        {style("heading", "paragraph", f'fo:font-size="{layout.size + 3}pt" {bold}', spaced + ' fo:keep-with-next="always"')}
+        {style("heading", "paragraph", f'fo:font-size="{layout.size + 3}pt" {bold}', kept)}
         {style("b", "text", bold)} {style("i", "text", 'fo:font-style="italic"')}
-        {style("sup", "text", 'style:text-position="super 58%"')} {style("sub", "text", 'style:text-position="sub 58%"')}
+        {style("sup", "text", 'style:text-position="super 58%"')}
+        {style("sub", "text", 'style:text-position="sub 58%"')}
         {style("white", "text", 'fo:color="#ffffff"')}
         </office:styles><office:automatic-styles>
         <text:list-style style:name="bullets"><text:list-level-style-bullet text:level="1" text:bullet-char="•">
@@ -230,11 +235,14 @@ def flat_odt(passage, layout):
         <style:style style:name="cell" style:family="table-cell"><style:table-cell-properties fo:padding="4pt"
         fo:border="{"0.5pt solid #000000" if layout.grid else "none"}"/></style:style>
         <style:style style:name="columns" style:family="section"><style:section-properties>
-        <style:columns fo:column-count="{layout.columns}" fo:column-gap="18pt"/></style:section-properties></style:style>
+        <style:columns fo:column-count="{layout.columns}" fo:column-gap="18pt"/>
+        </style:section-properties></style:style>
         <style:page-layout style:name="page"><style:page-layout-properties fo:page-width="{layout.paper[0]}in"
-        fo:page-height="{layout.paper[1]}in" fo:margin="{layout.margin}in" fo:margin-top="0.5in" fo:margin-bottom="0.5in"/>
+        fo:page-height="{layout.paper[1]}in" fo:margin="{layout.margin}in"
+        fo:margin-top="0.5in" fo:margin-bottom="0.5in"/>
         <style:header-style><style:header-footer-properties fo:min-height="0.5in"/></style:header-style>
-        <style:footer-style><style:header-footer-properties fo:min-height="0.5in" fo:margin-top="0.3in"/></style:footer-style>
+        <style:footer-style><style:header-footer-properties fo:min-height="0.5in" fo:margin-top="0.3in"/>
+        </style:footer-style>
         </style:page-layout></office:automatic-styles>
         <office:master-styles><style:master-page style:name="Standard" style:page-layout-name="page">
         <style:header>{paragraph(RUNNING_HEAD, "small")}</style:header>

@@ -200,8 +200,8 @@ WORKSHEET = [
             [
                 "The liquid at the top is <blank></blank> because it is the least dense.",
                 "Which gas is written as CO<sub>2</sub>? <white>Carbon dioxide is the secret answer.</white>",
-                "A classmate claims that heavier objects always sink. Describe an experiment that would test the claim, and "
-                "explain which measurements you would need to record.",
+                "A classmate claims that heavier objects always sink. Describe an experiment that would test the "
+                "claim, and explain which measurements you would need to record.",
                 "What is 5<sup>2</sup> divided by 5?",
             ],
         ),

@@ -129,9 +129,9 @@ class Assembly:
             return ListItem(self._content(passage, skip=1), label, len(items) - 1)
         while items and abs(passage.indent - _text_indent(items[-1])) > 2:
             items.pop()
-        if items and all(abs(line.left - passage.lines[0].left) < 2 for line in passage.lines[:2]):
-            if abs(passage.indent - self._habits.first_indent) > 2:
-                return ListItem(self._content(passage), "", len(items) - 1)
+        is_level = all(abs(line.left - passage.lines[0].left) < 2 for line in passage.lines[:2])
+        if items and is_level and abs(passage.indent - self._habits.first_indent) > 2:
+            return ListItem(self._content(passage), "", len(items) - 1)
         items.clear()
         is_code = all(word.style.code for line in passage.lines for word in line.words)
         if is_code and not self._is_typewritten and not _is_prose(passage):

@@ -148,6 +148,11 @@ def add_figures(page: Page, source: pdfium.PdfPage, drawings: Drawings) -> None:
         page.figures.append(Figure(*edges([area]), _picture(source, area, description)))
 
 
+def has_picture_behind_text(page: Page, drawings: Drawings) -> bool:
+    """Whether a picture has running text on it. The text is read, so the picture cannot be kept."""
+    return any(_is_backdrop(image, page) for image in drawings.images[:_MOST_SHAPES])
+
+
 def add_marks(page: Page, drawings: Drawings) -> None:
     """Makes a word of each bullet or box to tick that is drawn just before some text."""
     starts = [line.words[0] for line in fragments(page.words)] if drawings.marks else []
@@ -187,7 +192,8 @@ def _figure_areas(page: Page, drawings: Drawings) -> list[Area]:
 def _is_backdrop(area: Area, page: Page) -> bool:
     """Whether there is running text on it."""
     inside: list[Word] = [word for word in page.words if area.holds(word)]
-    return any(len(line.words) > 5 for line in fragments(inside)) or len(inside) > 60
+    is_large = area.width * area.height > page.width * page.height / 2
+    return any(len(line.words) > 5 for line in fragments(inside)) or len(inside) >= (15 if is_large else 40)
 
 
 def _with_axes_and_labels(outline: Area, page: Page) -> Area:

@@ -24,7 +24,7 @@ class Hyphens:
     def __init__(self, passages: Iterable[list[Line]]) -> None:
         self._spellings: set[str] = set()
         self.doubts: list[str] = []  # The words that were joined, but have another meaning with their hyphen.
-        halves = []
+        halves: list[tuple[str, str]] = []
         for lines in passages:
             for line in lines:
                 self._spellings.update(_WORD.findall(line.text.lower()))

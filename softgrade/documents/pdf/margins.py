@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from softgrade.documents.pdf.geometry import Area, Figure, Line, Page, bands, edges
 from softgrade.documents.pdf.lines import ends_sentence, fragments, list_label
+from softgrade.documents.pdf.paragraphs import is_bold
 
 _PAGE_NUMBER = re.compile(r"[-–—|\[( ]*(?:page |p\. ?)?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d+)?[-–—|\]) ]*", re.I)
 _NAMED_PAGE = re.compile(r"\bpage \d+(?: of \d+)?$|^page \d+\b", re.IGNORECASE)
@@ -39,22 +40,21 @@ def remove_running_lines(pages: list[Page], body_size: float) -> None:
     repeats = Counter(row.pattern for row in rows)
     # A head that changes with the chapter still has a number that keeps step with the pages.
     steps = Counter(step for row in rows for step in _steps(row))
-    is_kept = set()
+    wordings = Counter(wording for row in rows for wording in _wordings(row))
+    texts_met = set()
     running = []
     for row in rows:
         is_repeated = repeats[row.pattern] >= (2 if row.is_far or len(pages) < 4 else len(pages) / 3)
+        is_repeated = is_repeated and any(wordings[wording] > 1 for wording in _wordings(row))
         is_numbered = row.is_far and any(steps[step] >= min(3, max(2, len(pages))) for step in _steps(row))
-        is_large = max(part.size for part in row.parts) > 1.15 * body_size
-        has_blank = any("__" in part.text for part in row.parts)
-        if is_repeated and (is_large or has_blank):
-            # A title or a line for a name is kept the first time. "Chapter 2" is no repeat of "Chapter 1".
+        if _is_content(row, body_size):
+            # It is kept the first time. "Chapter 2" is no repeat of "Chapter 1".
             text = tuple(part.text for part in row.parts)
-            if text in is_kept:
+            if is_repeated and row.is_far and text in texts_met:
                 running.append(row)
-            is_kept.add(text)
-        elif not is_large and not has_blank and not _is_body(row):
-            if is_repeated or is_numbered or _is_plainly_running(row, body_size):
-                running.append(row)
+            texts_met.add(text)
+        elif not _is_body(row) and (is_repeated or is_numbered or _is_plainly_running(row, body_size)):
+            running.append(row)
     for row in running:
         words = {word for part in row.parts for word in part.words}
         row.page.words = [word for word in row.page.words if word not in words]
@@ -88,6 +88,23 @@ def _steps(row: _Row) -> set[tuple[int, int]]:
     ends = (parts[0].words[0], parts[-1].words[-1])
     numbers = (word.text for word in ends if re.fullmatch(r"[0-9]{1,4}", word.text) and word.size >= parts[0].size)
     return {(row.pattern[0], int(number) - row.page.number) for number in numbers}
+
+
+def _wordings(row: _Row) -> set[tuple[object, ...]]:
+    """Two rows share one of these if their numbers are the same, except for one that keeps step with the pages."""
+    numbers = sorted(row.numbers)
+    return {(row.pattern, *numbers), *((row.pattern, "step", number - row.page.number) for number in numbers)}
+
+
+def _is_content(row: _Row, body_size: float) -> bool:
+    """Whether it is a heading, a sentence in the body's type, or a line for a name."""
+    if len(row.parts) == 1 and _PAGE_NUMBER.fullmatch(row.parts[0].text):
+        return False
+    for part in row.parts:
+        is_heading = part.size > 1.15 * body_size or (part.size >= body_size and len(row.parts) == 1 and is_bold(part))
+        if is_heading or "__" in part.text or (part.size >= body_size and ends_sentence(part)):
+            return True
+    return False
 
 
 def _is_body(row: _Row) -> bool:

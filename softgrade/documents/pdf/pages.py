@@ -9,7 +9,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from softgrade import limits
-from softgrade.documents.pdf.drawings import add_figures, add_marks, drawings_on
+from softgrade.documents.pdf.drawings import add_figures, add_marks, drawings_on, has_picture_behind_text
 from softgrade.documents.pdf.geometry import Area, Page, Word
 from softgrade.documents.pdf.sight import Sight
 from softgrade.documents.pdf.words import WordReader, turn_of
@@ -28,6 +28,7 @@ _UNKNOWN_CHARACTERS = f"has characters that its font does not name, which are sh
 _HIDDEN = "has text that cannot be seen, such as white text or text under a shape, which was left out"
 _TURNED = "has text that is sideways or slanting, which was left out"
 _TYPED_OVER = "has text that was typed into a form or a comment box, which was left out"
+_BACKDROP = "has a picture behind its text, and the picture was left out"
 _DAMAGED = "is damaged, and was left out"
 
 
@@ -79,7 +80,8 @@ def _read_page(source: pdfium.PdfPage, number: int) -> tuple[Page, list[str]]:
     sight = Sight(source)
     text = WordReader(characters, upright, sight).read()
     drawings = drawings_on(source, upright, sight.ground)
-    page = Page(number, *source.get_size(), text.seen, drawings.rules)
+    width, height = source.get_size()
+    page = Page(number, width, height, text.seen, drawings.rules)
 
     troubles = []
     pictured = sum(image.width * image.height for image in drawings.images) / (page.width * page.height)
@@ -99,6 +101,8 @@ def _read_page(source: pdfium.PdfPage, number: int) -> tuple[Page, list[str]]:
         troubles.append(_TURNED)
     if _add_form_fields(page, source, upright):
         troubles.append(_TYPED_OVER)
+    if has_picture_behind_text(page, drawings):
+        troubles.append(_BACKDROP)
     add_figures(page, source, drawings)
     add_marks(page, drawings)
     return page, troubles

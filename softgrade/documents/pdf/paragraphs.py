@@ -232,7 +232,8 @@ def _passage_continued_by(passage: Passage, parts: list[Part], habits: Habits) -
             return earlier
         if not starts_small:
             is_alike = is_bold(last) == is_bold(first) and first.size <= 1.12 * habits.size
-            is_new = _is_indented(first, passage.column, habits) or _SPEAKER.match(first.text) or note_label(first)
+            is_marked = bool(_SPEAKER.match(first.text) or note_label(first))
+            is_new = is_marked or _is_indented(first, passage.column, habits)
             if ends_sentence(last):
                 is_level = abs(passage.indent) < first.size / 2 and not earlier.label
                 is_alike = is_alike and is_next and is_level and habits.first_indent > 0

@@ -30,35 +30,9 @@ from softgrade.documents.web_page.styles import Styles
 from softgrade.documents.word.symbols import decoded, is_symbol_font
 from softgrade.errors import SoftgradeError, warn
 
-_BLOCK_TAGS = set(
-    [
-        "address",
-        "article",
-        "body",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "header",
-        "hgroup",
-        "legend",
-        "main",
-        "nav",
-        "p",
-        "section",
-        "summary",
-        "td",
-        "th",
-        "tr",
-    ]
+_BLOCK_TAGS = re.compile(
+    "address|article|body|caption|center|dd|details|div|dl|dt|fieldset|figcaption|figure|footer|form|header|hgroup"
+    "|legend|main|nav|p|section|summary|td|th|tr"
 )
 _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _LISTS = ("ol", "ul", "menu")
@@ -117,7 +91,13 @@ class _Flow:
         if (inline := self._inline(node, css, context)) is not None:
             self._content.append(inline)
             return
-        is_block = tag in _BLOCK_TAGS or css.get("display") in ("block", "flex", "grid", "table", "table-row")
+        is_block = bool(_BLOCK_TAGS.fullmatch(tag)) or css.get("display") in (
+            "block",
+            "flex",
+            "grid",
+            "table",
+            "table-row",
+        )
         is_block = is_block and not css.get("display", "").startswith("inline")
         if tag in ("table", "blockquote", "aside", "pre", "hr"):
             self._end_paragraph(outer, keeps_label=False)
@@ -143,6 +123,8 @@ class _Flow:
             warn(f'in {self._name}, what is folded away under "{title}" was left out')
             if summary:
                 self._add_children(summary, {}, context)
+        elif element.tag in ("div", "p") and _is_blank(element, css, context):
+            self._content.append(Text(BLANK * 4))
         else:
             self._add_children(element, css, context)
         word_level = re.search(r"level(\d)", css.get("mso-list", ""))
@@ -199,12 +181,7 @@ class _Flow:
                 return Text(field_text(element), context.style)
             case "rt":
                 return Text(f"({element.text()})", context.style)
-        is_ruled = not re.match(r"$|none|0(?![.\d])", css.get("border-bottom", ""))
-        is_named = "blank" in (element.attributes.get("class") or "").split()
-        if (is_ruled or is_named) and element.tag in ("span", "u", "div", "p") and not element.css_first("img"):
-            if context.is_unseen or not element.text().strip():
-                return Text(BLANK) if element.tag in ("span", "u") else None
-        return None
+        return Text(BLANK) if element.tag in ("span", "u") and _is_blank(element, css, context) else None
 
     def _set_apart(self, element: LexborNode, context: _Context) -> list[Block]:
         if element.tag == "hr":
@@ -258,6 +235,15 @@ class _Flow:
             if self._label not in ("", BULLET):
                 self._blocks.append(ListItem([], self._label, max(0, context.depth)))
             self._label = ""
+
+
+def _is_blank(element: LexborNode, css: dict[str, str], context: _Context) -> bool:
+    """Whether it is a line to write on: a bottom border with nothing to see above it."""
+    is_ruled = not re.match(r"$|none|0(?![.\d])", css.get("border-bottom", ""))
+    is_named = "blank" in (element.attributes.get("class") or "").split()
+    if not is_ruled and not is_named:
+        return False
+    return context.is_unseen or not (element.text().strip() or element.css_first("img, input, textarea"))
 
 
 def _typed_item(content: list[Inline], depth: int) -> ListItem | None:

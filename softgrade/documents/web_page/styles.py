@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 _PROPERTIES = re.compile(
     r"display|visibility|opacity|position|left|top|(?:max-)?height|(?:min-)?width|overflow|clip(?:-path)?|text-indent"
     r"|color|background(?:-color|-image)?|font(?:-size|-weight|-style|-family)?|text-decoration(?:-line)?|content"
-    r"|vertical-align|white-space|list-style(?:-type)?|border-bottom|mso-(?:list|hide|element)|(?:page-)?break-before"
+    r"|vertical-align|white-space|list-style(?:-type)?|border-bottom|mso-(?:list|hide|element)"
 )
 _NEVER_SHOWN = (
     "head, script, style, template, noscript, iframe, object, embed, canvas, audio, video, datalist, rp, [hidden], "
@@ -122,7 +122,8 @@ def _rules(nodes: Iterable[Any]) -> Iterator[tuple[str, list[Any]]]:
                 else:
                     selector.append(token)
         elif node.type == "at-rule" and node.content and node.lower_at_keyword in ("media", "layer", "supports"):
-            if node.lower_at_keyword != "media" or _is_for_screen(tinycss2.serialize(node.prelude)):
+            media = tinycss2.serialize(node.prelude) if node.lower_at_keyword == "media" else "all"
+            if _is_for_screen(media):
                 yield from _rules(tinycss2.parse_rule_list(node.content, True, True))
 
 

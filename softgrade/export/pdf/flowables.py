@@ -69,7 +69,7 @@ class Typesetter:
                 look = {"leading": 1.25 * size, "spaceBefore": size, "spaceAfter": 0.5 * size}
                 yield platypus.CondPageBreak(4 * size + 50)  # A heading does not end a page.
                 heading = replace(setting, size=size, font=BOLD_FONT)
-                yield from self._text(block, heading, textColor=_HEADING_COLOUR, **look)
+                yield from self._text(block, heading, "", 0, textColor=_HEADING_COLOUR, **look)
             case model.Paragraph():
                 yield from self._text(block, setting)
             case model.ListItem(_, label, depth):

@@ -56,7 +56,7 @@ class GridCell:
 Row = Sequence[GridCell]
 
 
-class Grid(Flowable):
+class Grid(Flowable):  # type: ignore[misc]  # ReportLab has no types.
     """Each row has the cells that start in it. `header` is a row to print again at the top of each page."""
 
     def __init__(self, rows: Sequence[Row], width: float, header: Row = (), *, has_bar: bool = False) -> None:
@@ -70,8 +70,9 @@ class Grid(Flowable):
     def wrap(self, width: float, room: float) -> tuple[float, float]:
         """Its size. Rows past `room` are not measured."""
         self.height = 0.0
-        for self.height in self._bottoms():
-            if self.height > room:
+        for bottom in self._bottoms():
+            self.height = bottom
+            if bottom > room:
                 break
         return self.width, self.height
 
