@@ -49,11 +49,12 @@ def quick_compiling(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def small_models(request, monkeypatch):
+def small_models(request, monkeypatch, tmp_path_factory):
     """Only slow tests run the shipped T5 and the learned verifier. The others have the BiLSTM and the rules."""
     monkeypatch.delenv("SOFTGRADE_MODEL", raising=False)
     if not request.node.get_closest_marker("slow"):
         monkeypatch.setenv("SOFTGRADE_MODEL", "bilstm")
+        monkeypatch.setenv("SOFTGRADE_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
         monkeypatch.setattr(loading, "VERIFIERS", [loading.VERIFIERS[0], lambda on_progress: Trusting()])
 
 

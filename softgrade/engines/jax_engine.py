@@ -36,7 +36,7 @@ class _Search(NamedTuple):
     """What is compiled into a search. Only jobs that agree on it can share a batch."""
 
     beam: int
-    count: int
+    nbest: int
     patient: bool
 
 
@@ -163,7 +163,7 @@ def _jitted_search(model: Model, settings: _Search, length_normalization: float)
             steps=steps,
             end_id=model.end_id,
             beam=settings.beam,
-            nbest=settings.count,
+            nbest=settings.nbest,
             patient=settings.patient,
             length_normalization=length_normalization,
             processors=(Ban(model.banned_ids), *steering, BeginWith(batch.prefixes, continuing).__call__),

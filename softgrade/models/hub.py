@@ -104,8 +104,8 @@ class HubModel:
         if self.revision is None:
             path = Path(self.name, name)
             return path if path.is_file() else None
-        if (copies := os.environ.get(COPIES)) and (path := self._copied(Path(copies), name)):
-            return path
+        if (copies := os.environ.get(COPIES)) and (copied := self._copied(Path(copies), name)):
+            return copied
         from huggingface_hub import try_to_load_from_cache
 
         with self._explaining_failure():

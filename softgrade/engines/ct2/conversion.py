@@ -24,7 +24,7 @@ _TANH_GELU = 1
 _ENCODER_EMBEDDING, _DECODER_EMBEDDING = "encoder/embeddings_0/weight", "decoder/embeddings/weight"
 _PARTS = {"own": "self_attention", "cross": "attention", "feed_forward": "ffn"}
 # For each part of a layer, CTranslate2's matrices and those of ours that are stacked to make them.
-_MATRICES = {
+_MATRICES: dict[str, dict[str, tuple[str, ...]]] = {
     "own": {"linear_0": ("query", "key", "value"), "linear_1": ("output",)},
     "cross": {"linear_0": ("query",), "linear_1": ("key", "value"), "linear_2": ("output",)},
     "feed_forward": {"linear_0": ("gate",), "linear_0_noact": ("inner",), "linear_1": ("output",)},
