@@ -23,7 +23,8 @@ SEEDS = range(12)
 FOOTER_HEIGHT = 50  # Points. It has the page's number.
 SCRIPTS = {"sup": str.maketrans("23", "²³"), "sub": str.maketrans("2", "₂")}
 
-pytestmark = pytest.mark.filterwarnings("error::softgrade.SoftgradeWarning")  # Every format can carry all of this.
+# Every format can carry all the rest.
+pytestmark = pytest.mark.filterwarnings("error::softgrade.SoftgradeWarning", "ignore:plain text can't show bold")
 
 
 class Browser(HTMLParser):

@@ -1,5 +1,7 @@
 """Markdown: what a reader sees of it, and what stays when it is rewritten."""
 
+import base64
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,7 +9,9 @@ from markdown_it import MarkdownIt
 
 from softgrade.documents.formats import parse_document, read_document
 from softgrade.documents.markdown import Markdown
+from softgrade.limits import LONGEST_LINE
 from tests.drafts import lines_of, shrunk, written
+from tests.word_files import PIXEL
 
 MARKDOWN = """---
 title: An enormous file.
@@ -143,6 +147,16 @@ def test_what_markdown_shows(source, shown):
     document = parse_document(source, markdown=True)
     assert lines_of(document) == shown
     assert "secret" not in " ".join(segment.text for segment in document.segments)
+
+
+def test_an_underlined_word_is_a_key_term():
+    assert Markdown("The <u>enormous</u> dog is H<sub>2</sub>O.").segments[0].fixed == ("enormous", "H₂O")
+
+
+def test_a_picture_in_the_file_may_be_longer_than_a_line():
+    picture = base64.b64encode(PIXEL + bytes(LONGEST_LINE)).decode()
+    document = parse_document(f"See it. ![][a]\n\n[a]: <data:image/png;base64,{picture}>", markdown=True)
+    assert f'<img src="data:image/png;base64,{picture}"' in written(document, "html")[0]
 
 
 def test_a_folded_answer_is_left_out_with_a_warning():

@@ -16,11 +16,14 @@ from tests.drafts import lines_of, shrunk, written
 WRITERS_LINES = [
     "Mole: Who has been digging up my enormous door\nHare: It was not me, for I was asleep all day",
     "the rain came down on the enormous shed,\nthe snail woke up and left his bed,\nand crossed the path.",
+    "1.Mix the enormous bowl of flour with the sugar and the salt\n2.Add the eggs one at a time and beat them",
+    "tom: hi there, how are you on this enormous day\nann: fine, thanks.",
+    "o an enormous coat that keeps out the rain\no a lunch in a box.",
     "Buy these:\neggs\nan enormous loaf\nmilk",
     "Ms. Ada Lane\n12 Mill Road\nDayton, Ohio 45402",
     "Mercury    4,879    0\nVenus      12,104   0\nEarth      12,756   1",
-    "It is an enormous bridge over the river, and it is very old.\nIt was built by the town, which still owns it today.",
-    "◦ an enormous coat that keeps out the wind and all of the rain\n◦ a lunch in a box with your name on the lid of it",
+    "It is an enormous bridge over the river, and it is old.\nIt was built by the town, which still owns it today.",
+    "◦ an enormous coat that keeps out the wind and all of the rain\n◦ a lunch in a box with your name on the lid",
 ]
 
 
@@ -39,9 +42,9 @@ def test_the_writers_lines_stay_lines(inputs, text):
     "text",
     [
         "An enormous river carries sand to a\nwell-known sea, where it settles. It\nstays there.",
-        "The enormous bridge over the river was opened last spring by President\nLane, who walked across it.",
-        "An enormous river runs past the town and down to the sea.\nIt is slow, and it carries so much mud that it is as\n"
-        "brown as tea.",
+        "The enormous bridge over the river was opened in May by President\nLane, who walked across it.",
+        "An enormous river runs past the town and down to the sea.\n"
+        "It is slow, and it carries so much mud that it is as\nbrown as tea.",
         "1. An enormous river carries sand and mud down\n   to the sea.",
     ],
 )

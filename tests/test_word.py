@@ -107,6 +107,7 @@ TAB = "<w:r><w:tab/></w:r>"
         (run("Q") + f"<w:hyperlink>{run(' secret', '<w:vanish/>')}</w:hyperlink>", "Q"),
         (run("Q") + run(" secret", '<w:color w:val="FFFFFF"/>'), "Q"),
         (run("Q") + run(" shown", '<w:color w:val="FFFFFF"/><w:shd w:fill="000080"/>'), "Q shown"),
+        (run("Q") + maths(HALF).replace("<m:t>", "<w:rPr><w:vanish/></w:rPr><m:t>"), "Q"),
         (run("A ") + run("\xa0\xa0\xa0\xa0", UNDERLINED) + run("."), "A ________."),
         (run("See ") + field("REF a", "Table 2"), "See Table 2"),
         (run("Add 1") + field(r"EQ \f(3,4)"), "Add 1 3/4"),

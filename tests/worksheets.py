@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from tests.word_files import cell, design, item, level, listing, paragraph, run, table, word_file
 
-WORDS = (
-    ["river", "sand", "Zoë", "café", "carries", "5", "3.50", "1,200", "$4", "40%", "½", "µm", "√16", "π", "2*3", "a_b", "<b>", "&", "#", "7.", "[x]", "~9", "-4", "+", "=", "|", "____", "____ive"]
-)
+WORDS = [
+    *("river", "sand", "Zoë", "café", "carries", "5", "3.50", "1,200", "$4", "40%", "½", "µm", "√16", "π", "2*3"),
+    *("a_b", "<b>", "&", "#", "7.", "[x]", "~9", "-4", "+", "=", "|", "____", "____ive"),
+]
 SCRIPTS = [("10", "³", ""), ("x", "²", ""), ("H", "₂", "O")]
 SECRET = "SECRET"
 _DIGITS = {"³": ("sup", "3"), "²": ("sup", "2"), "₂": ("sub", "2")}

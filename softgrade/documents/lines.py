@@ -2,15 +2,16 @@
 
 import re
 
-_BULLETS = r"[-*+•–—◦▪▫●○■□◆◇►▶▸‣⁃∙·➢➤➔→⇒✓✔✗❖★☐☑☒\uf000-\uf0ff]"
+_BULLETS = r"o(?=\s+\w)|[-*+•–—◦▪▫●○■□◆◇►▶▸‣⁃∙·➢➤➔→⇒✓✔✗❖★☐☑☒\uf000-\uf0ff]"
 _NUMBERS = r"\(?(?:\d{1,3}|[a-z]|[ivx]{2,4}|[IVX]{2,4})[.)]|\d{1,2}(?:\.\d{1,2})+[.)]|[①-⑳]"
 _CAPITALS = r"\(?[A-Z]\)|[A-HI]\.(?! [A-Z]\.)"
 _NAMED = r"(?:Q|A|Question|Answer|Step|Part|Exercise)(?: ?\d{1,3}[:.)]|:)|True or [fF]alse[:?]"
 _SPEAKERS = r"[A-Z][A-Z.'’]+(?: [A-Z\d.'’]+){0,2}(?: \([^()\n]{1,30}\))?:"
+_WITHOUT_SPACE = r"[•●◦▪](?=\w)|(?:\d{1,2}[.)]|-)(?=[A-Z][a-z])"
 _SPACE = r"[ \t\xa0]"
 
 BULLET_MARKER = re.compile(rf"{_SPACE}*(?:({_BULLETS}){_SPACE}+|([•●◦▪])(?=\w))")
-LIST_MARKER = re.compile(rf"{_SPACE}*(?:(?:{_BULLETS}|{_NUMBERS}|{_CAPITALS}|\[[ xX]\]){_SPACE}+|[•●◦▪](?=\w))")
+LIST_MARKER = re.compile(rf"{_SPACE}*(?:(?:{_BULLETS}|{_NUMBERS}|{_CAPITALS}|\[[ xX]\]){_SPACE}+|{_WITHOUT_SPACE})")
 # What opens a line and stays as it is: a bullet, a number, a label such as "Step 2:", or a speaker's name.
 MARKER = re.compile(rf"{LIST_MARKER.pattern}|{_SPACE}*(?:#{{1,6}}|{_NAMED}|{_SPEAKERS}){_SPACE}+")
 _LABEL = re.compile(r"\s*[A-Z][\w.'’]*(?: [A-Z\d][\w.'’]*){0,2}: ")
@@ -46,7 +47,7 @@ def continues(line: str, following: str) -> bool:
     (True, True, False)
     """
     line, following = line.strip(), following.strip()
-    if not line or not following or opens_item(following) or line.endswith(":"):
+    if not line or not following or opens_item(following) or line.endswith(":") or line.startswith("#"):
         return False
     if line[-30:].split()[-1] in _NEVER_LAST or line.endswith((" Mr.", " Mrs.", " Ms.", " Dr.")):
         return True

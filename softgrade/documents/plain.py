@@ -147,7 +147,7 @@ def _stanza_blocks(lines: Sequence[tuple[str, Kind]], *, is_first: bool) -> list
     """Short lines stay together, as in a poem or an address. Long lines and list items are blocks of their own."""
     rows = [line.split("\t") for line, _ in lines]
     is_table = len(rows) > 1 and len({len(row) for row in rows}) == 1 < len(rows[0])
-    if is_table and any(row[0].strip() for row in rows) and not any(LIST_MARKER.match(line) for line, _ in lines):
+    if is_table and any(row[0].strip() for row in rows) and not any(MARKER.match(line) for line, _ in lines):
         return [Table([[Cell([Paragraph(_content(cell))]) for cell in row] for row in rows])]
     blocks: list[Block] = []
     indents = sorted({_indent(line) for line, _ in lines if LIST_MARKER.match(line)})

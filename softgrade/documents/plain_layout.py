@@ -8,6 +8,7 @@ from softgrade.documents.lines import MARKER, continues, ends_sentence, opens_it
 
 _SPLIT_WORD = re.compile(r"\w[-\u2010\u00ad]$")
 _COLUMN_GAP = re.compile(r"\S\t|\S {3,}\S.* {3,}\S|^\s*\|")
+_SPEECH = re.compile(r"\s*\w+: ")
 _RULED = re.compile(r"\s*([-=_*~.] ?){3,}\s*")
 _NARROWEST_MARGIN = 16  # Characters.
 _WIDEST_VERSE = 60
@@ -52,6 +53,8 @@ def wraps(lines: Sequence[str]) -> list[bool]:
 def _could_wrap(line: str, following: str) -> bool:
     if not _NARROWEST_MARGIN / 2 <= len(line) <= _WIDEST_MARGIN or MARKER.match(following):
         return False
+    if line.startswith("#") or (_SPEECH.match(following) and _SPEECH.match(line)):
+        return False
     if opens_item(following) and (opens_item(line) or ends_sentence(line)):
         return False
     return not any(
@@ -70,8 +73,9 @@ def _is_verse_or_list(lines: Sequence[str], width: int) -> bool:
         return True
     if width > _WIDEST_VERSE or len(lines) < 3 or any(MARKER.match(line) for line in lines):
         return False
-    marked = sum(line.endswith((",", ";", ".", "!", "?")) for line in lines[:-1])
-    return marked >= 0.6 * (len(lines) - 1) or not any(re.search(r"[.!?]", line) for line in lines)
+    before_lower_case = [line for line, following in pairwise(lines) if following.lstrip()[0].islower()]
+    marked = sum(line.endswith((",", ";", ".", "!", "?")) for line in before_lower_case)
+    return marked >= max(2, len(before_lower_case) / 2) or not any(re.search(r"[.!?]", line) for line in lines)
 
 
 def _indent(line: str) -> int:

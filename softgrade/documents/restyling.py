@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from softgrade.documents.runs import Run, merged, text_of
 from softgrade.text.words import TOKEN
 
-_LONGEST_TERM = 4  # Words. A formatted phrase up to this long is taken for a key term.
+LONGEST_TERM = 4  # Words. A formatted phrase up to this long is taken for a key term.
 
 Unit = list[Run]  # A token, with a run for each of its characters. All the tokens of a link are one unit.
 
@@ -32,7 +32,7 @@ def fixed_phrases(sentence: Sequence[Run]) -> tuple[str, ...]:
     for run in merged(sentence):
         start, end = end, end + len(run.text)
         first, stop = bisect_right(ends, start), bisect_left(starts, end)
-        if run.style != usual and not run.whole and 0 < stop - first <= _LONGEST_TERM:
+        if run.style != usual and not run.whole and 0 < stop - first <= LONGEST_TERM:
             phrases.append(text[starts[first] : ends[stop - 1]])
     return tuple(" ".join(phrase.split()) for phrase in phrases)
 

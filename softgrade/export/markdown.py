@@ -90,13 +90,18 @@ def _items(items: Sequence[ListItem]) -> Iterator[str]:
         before = ""  # The marker of the item before this one in its list.
         while opened and opened[-1][0] >= item.depth + (not item.label):
             before = opened.pop()[1]
-        margin = "".join(" " * (2 if marker[0] == "-" else len(marker) + 1) for _, marker in opened)
+        margin = "".join(_indent(marker) for _, marker in opened)
         if marker := _marker(item.label, before):
             opened.append((item.depth, marker))
-            text = f"{marker} " + _paragraph(item.content).replace("\n", "\n" + " " * min(len(marker) + 1, 5))
+            text = f"{marker} " + _paragraph(item.content).replace("\n", "\n" + _indent(marker))
         else:
             text = _paragraph([Text(f"{item.label} "), *item.content])
         yield "\n".join(margin + line for line in text.split("\n"))
+
+
+def _indent(marker: str) -> str:
+    """What puts a line inside an item. A tick box counts as the item's text."""
+    return " " * (len(marker.split()[0]) + 1)
 
 
 def _marker(label: str, before: str) -> str:
@@ -114,7 +119,7 @@ def _paragraph(content: Sequence[Inline]) -> str:
 
 
 def _inline(content: Sequence[Inline], line_break: str) -> str:
-    runs = []
+    runs: list[Run] = []
     for address, group in groupby(
         tidied(content), lambda inline: inline.style.link if isinstance(inline, Text) else ""
     ):

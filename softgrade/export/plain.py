@@ -85,6 +85,8 @@ def _line(content: Sequence[Inline]) -> str:
                 note_loss("plain text can't show that words are crossed out", opening_words(Paragraph([inline])))
             elif inline.style.underline and not inline.style.link:
                 note_loss("plain text can't show that words are underlined", opening_words(Paragraph([inline])))
+            elif inline.style.bold or inline.style.italic:
+                note_loss("plain text can't show bold or italics", opening_words(Paragraph([inline])))
     pieces = []
     for address, group in groupby(content, lambda inline: inline.style.link if isinstance(inline, Text) else ""):
         text = plain_text(group)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from softgrade.documents.blocks import Block
+from softgrade.documents.losses import gathering_losses
 from softgrade.export.handouts import appendix
 from softgrade.export.options import Options
 from softgrade.leveling.draft import Draft
@@ -23,7 +24,8 @@ def versions_text(
             outputs = draft.outputs(grade, rank)
             text = str(document.render(outputs)) if document.format == format else from_blocks(document.blocks(outputs))
             if added := appendix(draft, grade, options):
-                text = text.rstrip("\n") + "\n\n" + from_blocks(added)
+                with gathering_losses(quietly=True):  # Its bold terms are ours, and not the source's.
+                    text = text.rstrip("\n") + "\n\n" + from_blocks(added)
             label = f"Grade {grade}, rank {rank}" if max(ranks.values()) > 1 else f"Grade {grade}"
             level = draft.fkgl(grade, rank) if options.show_fkgl else None
             versions[label if level is None else f"{label} (FKGL {level:.1f})"] = text

@@ -17,6 +17,7 @@ from softgrade.errors import SoftgradeError
 from softgrade.limits import LARGEST_DOCUMENT, LARGEST_TEXT, LARGEST_UNPACKED, LONGEST_LINE, MOST_PARAGRAPHS, MOST_WORDS
 
 _LONG_LINE = re.compile(rf"^.{{{LONGEST_LINE + 1}}}", re.MULTILINE)
+_EMBEDDED_PICTURE = re.compile(r"(?<=[(<])data:image/[\w+.-]+;base64,[A-Za-z\d+/=]+")
 _LINE_OR_CELL = re.compile(r"[^\s|][^\n|\t]*")
 _WIDE_ENCODINGS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -35,7 +36,8 @@ def check_size(size: int, name: str, most: int = LARGEST_DOCUMENT) -> None:
 
 
 def check_lines(text: str, name: str) -> None:
-    """Refuses a line that is too long."""
+    """Refuses a line that is too long. A picture inside it, as Google Docs puts into Markdown, doesn't count."""
+    text = _EMBEDDED_PICTURE.sub("", text) if ";base64," in text else text
     if found := _LONG_LINE.search(text):
         line = text.count("\n", 0, found.start()) + 1
         raise SoftgradeError(f"{name}, line {line}: it is over the limit of {LONGEST_LINE:,} characters for a line")

@@ -10,6 +10,7 @@ from softgrade.documents.blocks import Block, Text, plain_text
 from softgrade.documents.markdown.inline_text import escaped, escaped_opening, inline_markdown
 from softgrade.documents.markdown.parser import parse, pieces
 from softgrade.documents.markdown.to_blocks import InlineReader, is_writers_break, to_blocks
+from softgrade.documents.restyling import LONGEST_TERM
 from softgrade.documents.runs import Run, text_of
 from softgrade.documents.segmenting import Kind, segments_of, split_paragraphs
 from softgrade.text.files import check_document, decode_text
@@ -98,6 +99,13 @@ def _places(text: str) -> Iterator[_Place]:
         yield _Place(starts[0], position, margin, in_table, list(_runs(token.children or [])), kind)
 
 
+def _is_marked_by_html(text: Text, marks: tuple[str, ...]) -> bool:
+    """Whether it is a superscript or a short phrase between tags, which would be left empty if the words changed."""
+    style = text.style
+    is_marked = style.underline or style.code or (not marks and (style.bold or style.italic or style.strike))
+    return bool(style.script) or (is_marked and 0 < len(text.text.split()) <= LONGEST_TERM)
+
+
 def _runs(children: Sequence[Token]) -> Iterator[Run]:
     """A run's style is the marks of emphasis around it, and its `whole` is its source."""
     marks: tuple[str, ...] = ()
@@ -116,7 +124,7 @@ def _runs(children: Sequence[Token]) -> Iterator[Run]:
             marks = (*marks, token.markup) if token.nesting > 0 else marks[:-1]
         elif token.type == "html_inline" and reader.is_line_break(token):
             yield Run("\n", marks, source)
-        elif source or token.meta.get("hidden") or any(text.style.script for text in shown):
+        elif source or token.meta.get("hidden") or any(_is_marked_by_html(text, marks) for text in shown):
             is_code = token.markup == "autolink" or token.type.startswith(("code", "math"))
             yield Run(plain_text(shown), marks, source or token.content, is_code)
         else:

@@ -36,7 +36,7 @@ class Word:
 
     def __init__(self, data: bytes, name: str) -> None:
         self._package = Package(data, name)
-        self._root = self._package.root
+        self._root: Element = self._package.root
         _check(self._root, name)
         self._styles = Styles(self._package.xml(self._package.related("styles")))
         self._body = Body(self._root, self._package, self._styles)

@@ -137,6 +137,9 @@ class ParagraphReader:
         if element.tag == W + "r":
             return self._run(element)
         if element.tag == M + "oMath":
+            formats = [self._format(run) for run in element.iter(M + "r")]
+            if all(format.is_hidden or (format.is_white and self._is_on_white()) for format in formats):
+                return []
             return self._in_field([Text(equation_text(element), Style(maths=True))])
         if element.tag == M + "oMathPara":
             lines = [inline for line in element.findall(M + "oMath") for inline in (LineBreak(), *self._shown(line))]
