@@ -98,6 +98,8 @@ TAB = "<w:r><w:tab/></w:r>"
         (run("10") + run("-", '<w:rStyle w:val="Up"/>') + run("6", '<w:rStyle w:val="Up"/>'), "10⁻⁶"),
         (run("4") + run("th", '<w:vertAlign w:val="superscript"/>'), "4th"),
         (run("10") + run("3", '<w:position w:val="8"/>'), "10³"),
+        (run("H") + run("2", '<w:position w:val="-2"/>') + run("O"), "H₂O"),
+        (run("Set ", '<w:position w:val="4"/>') + run("low", '<w:position w:val="4"/><w:lang/>'), "Set low"),
         (run("2 ") + run("p\xb3W", '<w:rFonts w:ascii="Symbol"/>'), "2 π≥Ω"),
         ('<w:r><w:sym w:font="Wingdings" w:char="F0FC"/></w:r>', "✓"),
         (run("20") + '<w:r><w:sym w:font="Symbol" w:char="F0B0"/></w:r>', "20°"),

@@ -27,7 +27,7 @@ class Parser(argparse.ArgumentParser):
 
     def add_text_input(self) -> None:
         self.add_argument("text", nargs="?", metavar="TEXT", help="the text; otherwise --input, or standard input")
-        self.add_argument("--input", metavar="FILE", help="a plain text, Markdown or .docx file")
+        self.add_argument("--input", metavar="FILE", help="a plain text, Markdown, Word, HTML or PDF file")
         self.add_encoding()
 
 

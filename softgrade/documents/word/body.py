@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple
 
 from softgrade.documents.blocks import (
@@ -17,6 +18,7 @@ from softgrade.documents.blocks import (
     PageBreak,
     Paragraph,
     Quote,
+    Rule,
     Table,
     Text,
     opening_words,
@@ -79,7 +81,7 @@ class Body:
                 blocks.append(Table(rows))
             elif child.tag == W + "altChunk":
                 self.losses.append(("a file that is embedded in the text was left out", self._place))
-        return blocks
+        return list(_with_code_joined(blocks))
 
     def _paragraph(self, element: Element) -> Iterator[Block]:
         style_id = self._styles.of(element)
@@ -122,11 +124,13 @@ class Body:
             return ListItem(content, label, depth)
         if not content:
             border = self._styles.setting(element, style_id, "w:pPr/w:pBdr/w:bottom")
+            if self._styles.name(style_id) == "horizontal line":
+                return Rule()
             is_ruled = border is not None and border.get(W + "val") not in ("nil", "none")
             return Paragraph([Text(BLANK * 5)]) if is_ruled else None
         if reader.is_code:
             return Code(plain_text(inline for piece in reader.pieces for inline in piece.content))
-        return Quote([Paragraph(content)]) if "quote" in self._styles.name(style_id) else Paragraph(content)
+        return Quote([Paragraph(content)]) if "quot" in self._styles.name(style_id) else Paragraph(content)
 
     def _kind(self, block: Block | None, style_id: str) -> Kind:
         if isinstance(block, Heading):
@@ -204,6 +208,12 @@ def _children(container: Element) -> Iterator[Element]:
             yield from _children(inside(child))
         else:
             yield child
+
+
+def _with_code_joined(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Word has a paragraph for each line of a program."""
+    for is_code, group in groupby(blocks, lambda block: isinstance(block, Code)):
+        yield from [Code("\n".join(line.text for line in group if isinstance(line, Code)))] if is_code else group
 
 
 def _span(text: str, least: int) -> int:

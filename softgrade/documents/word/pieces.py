@@ -32,6 +32,8 @@ _VALUE_CONTROLS = {
 _SPACES = re.compile(r"[ \xa0\u2002\u2003]{3,}|\A[ \xa0\u2002\u2003]{2}\Z")
 _LEADERS = {"underscore": BLANK, "heavy": BLANK, "hyphen": BLANK, "dot": "........", "middleDot": "........"}
 _LOOKS_LIKE_CODE = re.compile(r"[{}=\\]|\w\(|;\s*$|\w_\w|</|^\s*[$#>]")
+_LEAST_SHIFT = 2  # Half-points. LibreOffice writes some subscripts so.
+_LONGEST_SHIFTED_SCRIPT = 6  # Characters.
 _LONGEST_CODE_PHRASE = 4  # Words.
 
 
@@ -79,7 +81,15 @@ class ParagraphReader:
         self.pieces = list(self._pieces(paragraph, ()))
 
     def _format(self, run: Element) -> RunFormat:
-        return self._source.styles.run_format(run.find(W + "rPr"), self._style_id)
+        """A few characters that are moved off the line of those before them are a superscript or a subscript."""
+        format = self._source.styles.run_format(run.find(W + "rPr"), self._style_id)
+        before = next(run.itersiblings(W + "r", preceding=True), None) if format.shift else None
+        if before is None or len("".join(run.itertext()).strip()) > _LONGEST_SHIFTED_SCRIPT:
+            return format
+        shift = format.shift - self._source.styles.run_format(before.find(W + "rPr"), self._style_id).shift
+        if abs(shift) < _LEAST_SHIFT:
+            return format
+        return format._replace(style=replace(format.style, script="super" if shift > 0 else "sub"))
 
     def _find_code(self) -> tuple[bool, bool]:
         """A fixed-width font marks code, unless it is used for plain sentences, as in a typed letter."""

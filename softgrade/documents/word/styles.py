@@ -10,7 +10,6 @@ from softgrade.documents.word.markup import NAMESPACES, Element, W, is_on, numbe
 _FIXED_WIDTH = re.compile(r"courier|consolas|menlo|monaco|lucida console|\bmono\b|\bcode\b", re.IGNORECASE)
 _CODE_STYLE = re.compile(r"\bcode|sourcecode|verbatim|preformatted|macro")
 _UNSEEN = (W + "lang", W + "noProof")
-_LEAST_SHIFT = 5  # Half-points. Text that is moved up or down this far reads as a superscript or a subscript.
 
 
 class RunFormat(NamedTuple):
@@ -18,6 +17,7 @@ class RunFormat(NamedTuple):
 
     style: Style
     font: str
+    shift: int  # Half-points above the line.
     is_hidden: bool
     is_white: bool  # With no shading of its own behind it.
     is_fixed_width: bool
@@ -106,21 +106,20 @@ class Styles:
             own, of_run, of_paragraph, default = layers(name)
             return is_on(own) if own is not None else is_on(default) or is_on(of_run) != is_on(of_paragraph)
 
-        shift, alignment = number(attribute("position")), attribute("vertAlign")
-        is_raised = alignment == "superscript" or shift >= _LEAST_SHIFT
-        is_lowered = alignment == "subscript" or shift <= -_LEAST_SHIFT
+        alignment = attribute("vertAlign")
         style = Style(
             bold=toggled("b"),
             italic=toggled("i"),
             underline=attribute("u") not in ("", "none"),
             strike=toggled("strike") or toggled("dstrike"),
             code=self.is_for_code(run_style),
-            script="super" if is_raised else "sub" if is_lowered else "",
+            script="super" if alignment == "superscript" else "sub" if alignment == "subscript" else "",
         )
         font = attribute("rFonts", "ascii") or attribute("rFonts", "hAnsi")
         is_shaded = is_colour(attribute("shd", "fill")) or attribute("highlight") not in ("", "none", "white")
         is_white = attribute("color").upper() == "FFFFFF" and not is_shaded
-        return RunFormat(style, font, toggled("vanish"), is_white, bool(_FIXED_WIDTH.search(font)), key)
+        shift = number(attribute("position"))
+        return RunFormat(style, font, shift, toggled("vanish"), is_white, bool(_FIXED_WIDTH.search(font)), key)
 
 
 def is_colour(fill: str) -> bool:
