@@ -29,6 +29,7 @@ _AFFIXES = ("^un", "^re", "less$", "ful$", "er$", "(?<=e)r$")
 _GRADES_FOR_AN_AFFIX = 1
 _GRADES_FOR_A_COMPOUND = 2
 _SHORTEST_PART = 4  # Shorter parts turn up by chance: a "legend" is no "leg end".
+_LONGEST_PART = 12  # So that a long run of letters takes no long time.
 
 
 def hard_words(texts: Sequence[str], grade: int) -> list[str]:
@@ -108,7 +109,7 @@ def _grades_by_parts(lemma: str) -> Iterator[int]:
         root = re.sub(affix, "", lemma)
         if root != lemma and len(root) >= _SHORTEST_PART and known_lemmas(root):
             yield grade_of(root) + _GRADES_FOR_AN_AFFIX
-    for cut in range(_SHORTEST_PART, len(lemma) - _SHORTEST_PART + 1):
+    for cut in range(_SHORTEST_PART, min(len(lemma) - _SHORTEST_PART, _LONGEST_PART) + 1):
         parts = lemma[:cut], lemma[cut:]
         if all(map(known_lemmas, parts)):
             yield max(map(grade_of, parts)) + _GRADES_FOR_A_COMPOUND
