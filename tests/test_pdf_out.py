@@ -86,8 +86,8 @@ def test_every_kind_of_block_is_printed_in_order():
         PageBreak(),
         Note([paragraph("noted")], "9"),
     )
-    assert " ".join(words_on(document[0])) == "Title one two 9 7. item c) quoted boxed x = 1 wide a b c"
-    assert words_on(document[1]) == ["9", "noted"]
+    assert " ".join(words_on(document[0])) == "Title one two [9] 7. item c) quoted boxed x = 1 wide a b c"
+    assert words_on(document[1]) == ["[9]", "noted"]
 
 
 @pytest.mark.parametrize("style", [Style(), Style(bold=True, italic=True), Style(code=True)])

@@ -170,6 +170,7 @@ def test_cells_stay_under_their_headings():
 @pytest.mark.parametrize(
     ("html", "text"),
     [
+        ("2<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>", "2 1/2"),
         ("10<sup>3</sup> of H<sub>2</sub>O", "10³ of H₂O"),
         ("<math><mn>2</mn><mfrac><mn>1</mn><mn>2</mn></mfrac></math> cups", "2 1/2 cups"),
         (

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
 
 from softgrade.documents.blocks import (
     BULLET,
@@ -22,6 +21,7 @@ from softgrade.documents.blocks import (
     Table,
     Text,
     column_count,
+    tidied,
 )
 from softgrade.documents.pdf.geometry import Column, Figure, Grid, GridCell, Line, Word
 from softgrade.documents.pdf.hyphens import Hyphens
@@ -117,7 +117,7 @@ class Assembly:
         plain = [
             Text(part.text, replace(part.style, bold=False)) if isinstance(part, Text) else part for part in content
         ]
-        return Heading(_merged(plain), min(6, self._heading_sizes.index(round(passage.size)) + 1))
+        return Heading(tidied(plain), min(6, self._heading_sizes.index(round(passage.size)) + 1))
 
     def _text_block(self, passage: Passage, items: list[Passage]) -> Block:
         if passage.label:
@@ -156,7 +156,10 @@ class Assembly:
             content.append(Text(between, _shared(line.words[-1].style, following.words[0].style)))
         if self._is_typewritten or _is_prose(passage):
             content = [Text(i.text, replace(i.style, code=False)) if isinstance(i, Text) else i for i in content]
-        return _merged(content)
+        # Some fonts give every hyphen as a soft one. One that is printed inside a line is real.
+        return tidied(
+            Text(part.text.replace("\xad", "-"), part.style) if isinstance(part, Text) else part for part in content
+        )
 
 
 def _line_content(words: list[Word]) -> list[Inline]:
@@ -175,25 +178,12 @@ def _line_content(words: list[Word]) -> list[Inline]:
         text = ""
         if following and space:
             content.append(Text(space, _shared(word.style, following.style)))
-    return [inline for inline in content if inline != Text("", words[-1].style)]
+    return content
 
 
 def _shared(before: Style, after: Style) -> Style:
     """The style of a space between two words."""
     return before if before == after and not before.script else _PLAIN
-
-
-def _merged(content: Iterable[Inline]) -> list[Inline]:
-    merged: list[Inline] = []
-    kept = (inline for inline in content if not isinstance(inline, Text) or inline.text)
-    for style, group in groupby(kept, key=lambda inline: inline.style if isinstance(inline, Text) else None):
-        if style is None:
-            merged += group
-        else:
-            text = "".join(inline.text for inline in group if isinstance(inline, Text))
-            # Some fonts give every hyphen as a soft one. One that is printed inside a line is real.
-            merged.append(Text(text.replace("\xad", "-"), style))
-    return merged
 
 
 def _text_indent(item: Passage) -> float:

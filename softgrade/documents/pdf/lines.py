@@ -131,6 +131,8 @@ def list_label(line: Line) -> str:
     is_set_apart = line.words[1].left - first.right > 0.6 * line.size
     if first.text == "o" and first.style.code and is_set_apart:  # Word's second bullet.
         return first.text
+    if first.text in "-–*∗" and line.words[1].text[0].isdigit():  # As in "- 5", which may be a sum.
+        return ""
     is_word = is_spaced(first, line.words[1]) or first.text in BULLETS
     return first.text if is_word and LIST_LABEL.fullmatch(first.text) else ""
 

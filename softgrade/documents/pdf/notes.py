@@ -39,7 +39,7 @@ def find_notes(passages: Iterable[Passage], body_size: float) -> dict[Passage, s
                     may_be_power = is_short or before.text[-1].isdigit() or before.text[-1] == ")"
                     raised[word.text].append(_Raised(word, passage.page, may_be_power))
 
-    labels = [word.text for _, word in found]
+    labels = [word.text.strip("[]") for _, word in found]
     if len(set(labels)) < len(labels):  # The marks start again on each page, or in each chapter.
         labels = [str(number) for number in range(1, len(found) + 1)]
     for (_, word), label in zip(found, labels, strict=True):

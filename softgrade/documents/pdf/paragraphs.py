@@ -11,7 +11,7 @@ from softgrade.documents.pdf.lines import BULLETS, ends_sentence, is_full, list_
 
 _SPEAKER = re.compile(r"[A-Z][\w.’']*(?: [A-Z\d][\w.’']*){0,2}(?: \([^)]*\))?: ")
 _CAPTION = re.compile(r"(?:fig(?:ure|\.)|table|map|photo|source|chart|diagram) ?[\d.]*[:.]", re.IGNORECASE)
-_NOTE_LABEL = re.compile(r"\d{1,3}|[*∗†‡§]{1,3}|[a-z]|[ivx]{2,4}")
+_NOTE_LABEL = re.compile(r"\d{1,3}|\[\w{1,3}\]|[*∗†‡§]{1,3}|[a-z]|[ivx]{2,4}")
 
 
 @dataclass(eq=False)

@@ -23,7 +23,7 @@ from softgrade.documents.blocks import (
     Table,
     Text,
 )
-from softgrade.documents.web_page.inlines import BLANK, field_text, picture_of, style_of, tidied
+from softgrade.documents.web_page.inlines import BLANK, field_text, paragraphs_in, picture_of, style_of
 from softgrade.documents.web_page.lists import labels_of, whole_number
 from softgrade.documents.web_page.mathml import linear
 from softgrade.documents.web_page.styles import Styles
@@ -225,7 +225,7 @@ class _Flow:
         if context.depth < 0 and not context.heading and (typed := _typed_item(content, typed_depth)):
             self._blocks.append(typed)
             return
-        for paragraph in tidied(content):
+        for paragraph in paragraphs_in(content):
             if self._label or (context.depth >= 0 and not context.heading):
                 self._blocks.append(ListItem(paragraph, self._label, max(0, context.depth)))
             else:
@@ -257,6 +257,6 @@ def _typed_item(content: list[Inline], depth: int) -> ListItem | None:
         cut = max(0, label.end() - position)
         rest.append(Text(text[cut:], inline.style) if isinstance(inline, Text) else inline)
         position += len(text)
-    paragraphs = tidied(rest)
+    paragraphs = paragraphs_in(rest)
     joined = [inline for paragraph in paragraphs for inline in (LineBreak(), *paragraph)][1:]
     return ListItem(joined, label[1] if len(label[1]) > 1 else BULLET, depth)

@@ -8,7 +8,7 @@ from itertools import groupby
 
 from selectolax.lexbor import LexborNode
 
-from softgrade.documents.blocks import Inline, LineBreak, Picture, Style, Text
+from softgrade.documents.blocks import Inline, LineBreak, Picture, Style, Text, tidied
 from softgrade.documents.web_page.lists import whole_number
 
 BLANK = "_" * 10
@@ -83,10 +83,10 @@ def field_text(element: LexborNode) -> str:
     return (kind != "password" and attributes.get("value")) or BLANK
 
 
-def tidied(content: list[Inline]) -> list[list[Inline]]:
+def paragraphs_in(content: list[Inline]) -> list[list[Inline]]:
     """The paragraphs in the content, with spaces run together as a browser does. An empty line parts two.
 
-    >>> tidied([Text(" a "), Text(" b"), LineBreak(), LineBreak(), Text("c")]) == [[Text("a b")], [Text("c")]]
+    >>> paragraphs_in([Text(" a "), Text(" b"), LineBreak(), LineBreak(), Text("c")]) == [[Text("a b")], [Text("c")]]
     True
     """
     lines: list[list[Inline]] = [[]]
@@ -114,6 +114,4 @@ def _tidied_line(line: list[Inline]) -> list[Inline]:
             text = text.lstrip()
         if text:
             tidy.append(Text(text, style))
-    while tidy and isinstance(last := tidy[-1], Text) and last.text != last.text.rstrip():
-        tidy[-1:] = [Text(last.text.rstrip(), last.style)] if last.text.strip() else []
-    return tidy
+    return tidied(tidy)

@@ -14,7 +14,7 @@ from reportlab.platypus import Flowable
 
 from softgrade.documents import blocks as model
 from softgrade.documents.blocks import Block, Inline, LineBreak, Picture, Style, Text, opening_words
-from softgrade.errors import warn
+from softgrade.documents.losses import note_loss
 from softgrade.export.pdf import tables
 from softgrade.export.pdf.fonts import BODY_FONT, BOLD_FONT, CODE_FONT, Lettering
 from softgrade.export.pdf.grid import LINE_COLOUR
@@ -146,7 +146,7 @@ class Typesetter:
                 opened.load()
                 pixels_across, pixels_down = opened.size
         except (OSError, PIL.Image.DecompressionBombError):
-            warn(f"the PDF has a description in place of a picture that could not be read, at {opening_words(block)}")
+            note_loss("a picture is given only by its description", opening_words(block))
             return None
         tallest = 0.7 * self._page_height
         width = min(picture.width or 0.75 * pixels_across, room, tallest * pixels_across / pixels_down)

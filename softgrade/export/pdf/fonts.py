@@ -59,7 +59,8 @@ class Lettering:
                 case LineBreak():
                     pieces.append("<br/>")
                 case NoteMark(label):
-                    pieces.append(self._styled(label, Style(script="super"), base_font, size))
+                    # Without its brackets, a mark after a number would read as a power.
+                    pieces.append(self._styled(f"[{label}]", Style(script="super"), base_font, size))
                 case Picture():
                     pieces.append(self._styled(plain_text([inline]), Style(italic=True), base_font, size))
         return "".join(pieces)
