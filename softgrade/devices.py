@@ -12,6 +12,8 @@ _WHOLE, _BY_ROWS = PartitionSpec(), PartitionSpec(AXIS)
 
 
 class Devices:
+    """The devices that share a batch, such as `Devices(jax.devices())`. They may belong to several processes."""
+
     def __init__(self, devices: Sequence[Any]) -> None:
         self._devices = sorted(devices, key=lambda device: (device.process_index, device.id))
         self._mesh = Mesh(np.array(self._devices), (AXIS,))
@@ -40,6 +42,7 @@ class Devices:
         return slice(own[0] * each, (own[-1] + 1) * each)
 
     def replicate(self, tree: Any) -> Any:
+        """The arrays, with a whole copy on each device."""
         return jax.device_put(tree, NamedSharding(self._mesh, _WHOLE))
 
     def shard(self, own_rows: Any) -> Any:

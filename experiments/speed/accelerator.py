@@ -20,6 +20,8 @@ from experiments.speed.workload import Reading, seconds
 from softgrade.cli.arguments import Parser
 from softgrade.cli.running import run
 from softgrade.cli.terminal import print_table, tell
+from softgrade.corpus.pair_files import write_pairs
+from softgrade.corpus.starter import ladders, starter_pairs
 from softgrade.errors import SoftgradeError, warn
 from softgrade.progress import Progress
 
@@ -35,7 +37,7 @@ def accelerator(rounds: int = 1, tiny: bool = False) -> None:
         parts: dict[str, list[Any]] = {
             "train": ["accelerator.train", folder, 2 * steps, tiny],
             "resume": ["accelerator.train", folder, 4 * steps, tiny],
-            "decode": ["accelerator.decode", folder],
+            "decode": ["accelerator.decode", folder, tiny],
         }
         for batch in batches:
             parts[f"softgrade, {size}, batch {batch}"] = ["ours.train", size, steps, "float32", batch]
@@ -67,12 +69,15 @@ def train(folder: str, steps: int, tiny: bool) -> Reading:
     reached: dict[int, float] = {}
 
     def watch(progress: Progress) -> None:
-        if progress.stage != "downloading":
-            reached.setdefault(progress.done, perf_counter() - started)
+        reached.setdefault(progress.done, perf_counter() - started)
         if progress.message:
             tell(f"{perf_counter() - started:.0f} s", progress.message)
 
-    settings = _TINY | {"batch_size": 4} if tiny else {}
+    settings: dict[str, Any] = {}
+    if tiny:
+        data = Path(folder, "pairs.jsonl")
+        write_pairs(data, starter_pairs("valid")[:80])
+        settings = _TINY | {"data": data}
     softgrade.fit(
         softgrade.make_config("small", out=Path(folder, "run"), max_steps=steps, **settings), on_progress=watch
     )
@@ -80,14 +85,13 @@ def train(folder: str, steps: int, tiny: bool) -> Reading:
     return {"began at step": start, "first step, s": reached[start + 1], "last step, s": reached[steps]}
 
 
-def decode(folder: str) -> Reading:
+def decode(folder: str, tiny: bool) -> Reading:
     """Plain beam search with the model just trained, twice, of which the first compiles."""
     import softgrade
-    from softgrade.corpus.starter import ladders
 
     model = softgrade.load(Path(folder, "run"), engine="jax")
-    sentences = [ladder.original for ladder in ladders("valid")[:16]]
-    first, second = (seconds(lambda: model.rewrite(sentences, 4, raw=True)) for _ in range(2))
+    sentences = [ladder.original for ladder in ladders("valid")[: 2 if tiny else 64]]
+    first, second = (seconds(lambda: model.rewrite(sentences, model.grades[0], raw=True)) for _ in range(2))
     return {"first call, s": first, "sentences a second": len(sentences) / second}
 
 

@@ -50,5 +50,6 @@ def restart_with_huge_pages() -> None:
 
 
 def restart_training_with_huge_pages() -> None:
+    """Restarts the process only if its command is `train`."""
     if {"train", "softgrade.train"}.intersection(sys.orig_argv[1:4]):
         restart_with_huge_pages()

@@ -14,6 +14,8 @@ _OUT_OF_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Checkpoints:
+    """A folder that holds one checkpoint. The old one goes only once the new one is whole."""
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         options = ocp.CheckpointManagerOptions(
