@@ -11,6 +11,7 @@ from softgrade.cli.running import run
 from softgrade.errors import SoftgradeError
 
 _COMMANDS = {
+    "serve": "open the page for teachers: level, review, correct and print",
     "level": "write three easier versions of a file, beside it",
     "decode": "rewrite text for one or more grades",
     "check": "judge whether rewrites keep their sources' meaning",
