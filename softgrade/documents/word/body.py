@@ -213,7 +213,8 @@ def _children(container: Element) -> Iterator[Element]:
 def _with_code_joined(blocks: Sequence[Block]) -> Iterator[Block]:
     """Word has a paragraph for each line of a program."""
     for is_code, group in groupby(blocks, lambda block: isinstance(block, Code)):
-        yield from [Code("\n".join(line.text for line in group if isinstance(line, Code)))] if is_code else group
+        alike = list(group)
+        yield from [Code("\n".join(line.text for line in alike if isinstance(line, Code)))] if is_code else alike
 
 
 def _span(text: str, least: int) -> int:
