@@ -47,6 +47,7 @@ def oversized(tmp_path_factory):
     (folder / "short.txt").write_text("It ran.\n\n" * (49 * 10**6 // 9))
     (folder / "words.txt").write_text(("a " * 1000 + "\n") * (MOST_WORDS // 1000) + "a")
     (folder / "cells.md").write_text("|a|b|\n" * (MOST_PARAGRAPHS // 2 + 1))
+    (folder / "short.html").write_text("<p>It ran.</p>" * (49 * 10**6 // 14))
     (folder / "lines.txt").write_text("a\n" * (MOST_LINES + 1))
     (folder / "words.docx").write_bytes(word_file(paragraph("a " * 1000) * (MOST_WORDS // 1000 + 1)))
     (folder / "short.docx").write_bytes(word_file(paragraph("It ran.") * (MOST_PARAGRAPHS + 1)))
@@ -65,6 +66,7 @@ def oversized(tmp_path_factory):
         ("grade --input cells.md", "cells.md is over the limit of 100,000 paragraphs, lines or table cells"),
         ("grade --input words.docx", "words.docx is over the limit of 600,000 words"),
         ("grade --input short.docx", "short.docx is over the limit of 100,000 paragraphs"),
+        ("grade --input short.html", "short.html is over the limit of 100,000 paragraphs"),
         ("decode", "standard input is over the limit of 10 MB"),
         ("decode --input packed.docx", "packed.docx, once unpacked, is over the limit of 200 MB"),
         ("grade --input paragraph.docx", "a paragraph that is over the limit"),

@@ -10,7 +10,7 @@ from docx.oxml.ns import nsdecls
 
 from softgrade import SoftgradeError
 from softgrade.documents.formats import parse_bytes, read_document
-from softgrade.documents.word.symbols import decoded
+from softgrade.documents.symbols import decoded
 from tests.drafts import lines_of, shrunk, written
 from tests.word_files import PIXEL, cell, design, field, item, level, listing, paragraph, run, style, table, word_file
 

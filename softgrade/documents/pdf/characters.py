@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from softgrade.documents.blocks import BULLET
-from softgrade.documents.word.symbols import UNKNOWN, decoded
+from softgrade.documents.symbols import UNKNOWN, decoded
 
 # Each accent that stands alone, and the mark that joins it to a letter. The last strikes through "=" to make "≠".
 ACCENTS = dict(

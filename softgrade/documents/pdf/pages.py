@@ -13,7 +13,7 @@ from softgrade.documents.pdf.drawings import add_figures, add_marks, drawings_on
 from softgrade.documents.pdf.geometry import Area, Page, Word
 from softgrade.documents.pdf.sight import Sight
 from softgrade.documents.pdf.words import WordReader, turn_of
-from softgrade.documents.word.symbols import UNKNOWN
+from softgrade.documents.symbols import UNKNOWN
 from softgrade.errors import SoftgradeError, warn
 from softgrade.text.files import check_words
 from softgrade.text.syllables import in_dictionary

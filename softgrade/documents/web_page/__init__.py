@@ -1,6 +1,7 @@
 """Reads a saved web page: its article, as a browser would show it, without the menus. Nothing is fetched."""
 
 import re
+from itertools import islice
 
 import webencodings
 from selectolax.lexbor import LexborHTMLParser
@@ -11,9 +12,11 @@ from softgrade.documents.web_page.article import article_of
 from softgrade.documents.web_page.elements import blocks_of
 from softgrade.documents.web_page.styles import Styles
 from softgrade.errors import SoftgradeError
+from softgrade.limits import MOST_PARAGRAPHS
 from softgrade.text.files import check_paragraphs, check_size, check_words, count_words, decode_text
 
 _DECLARED_CHARSET = re.compile(rb"<(?:meta[^>]{0,200}charset|\?xml[^>]{0,50}encoding)\s*=\s*[\"']?\s*([\w-]+)", re.I)
+_PARAGRAPH_TAG = re.compile(rb"<(?:p|li|td|th|br|div|h[1-6])[\s/>]", re.I)
 _BYTE_ORDER_MARKS = {b"\xef\xbb\xbf": "utf-8", b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16"}
 
 
@@ -25,6 +28,8 @@ def read(data: bytes, name: str, encoding: str | None = None) -> BlockDocument:
     ['Rivers flow.']
     """
     check_size(len(data), name)
+    # Before the page is parsed, which would take seconds and gigabytes at this size.
+    check_paragraphs(sum(1 for _ in islice(_PARAGRAPH_TAG.finditer(data), MOST_PARAGRAPHS + 1)), name)
     if encoding in (None, "utf-8"):
         encoding = _declared_encoding(data) or encoding
     tree = LexborHTMLParser(decode_text(data, name, encoding, long_lines=True))

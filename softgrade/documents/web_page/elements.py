@@ -23,11 +23,11 @@ from softgrade.documents.blocks import (
     Table,
     Text,
 )
+from softgrade.documents.symbols import decoded, is_symbol_font
 from softgrade.documents.web_page.inlines import BLANK, field_text, paragraphs_in, picture_of, style_of
 from softgrade.documents.web_page.lists import labels_of, whole_number
 from softgrade.documents.web_page.mathml import linear
 from softgrade.documents.web_page.styles import Styles
-from softgrade.documents.word.symbols import decoded, is_symbol_font
 from softgrade.errors import SoftgradeError, warn
 
 _BLOCK_TAGS = re.compile(

@@ -5,8 +5,8 @@ import re
 from selectolax.lexbor import LexborNode
 
 from softgrade.documents.blocks import BULLET
+from softgrade.documents.counters import formatted
 from softgrade.documents.web_page.styles import Styles
-from softgrade.documents.word.numbering import formatted
 
 _TYPES = {"1": "decimal", "a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
 _KIND = re.compile(r"decimal|(?:lower|upper)-(?:alpha|latin|roman)|none|disc|circle|square")

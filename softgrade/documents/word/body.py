@@ -25,10 +25,11 @@ from softgrade.documents.blocks import (
     plain_text,
     tidied,
 )
+from softgrade.documents.counters import formatted
 from softgrade.documents.segmenting import Kind
 from softgrade.documents.word.fields import BLANK
 from softgrade.documents.word.markup import MC, NAMESPACES, Element, R, W, is_on, local_name, number, value
-from softgrade.documents.word.numbering import Numbering, formatted
+from softgrade.documents.word.numbering import Numbering
 from softgrade.documents.word.package import Package
 from softgrade.documents.word.pieces import Look, ParagraphReader, Piece, Source, inside
 from softgrade.documents.word.styles import Styles

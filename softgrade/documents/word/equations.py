@@ -2,8 +2,8 @@
 
 from softgrade.documents.maths import Fraction, fraction, grouped, joined, root
 from softgrade.documents.scripts import lowered, raised
+from softgrade.documents.symbols import decoded
 from softgrade.documents.word.markup import NAMESPACES, Element, M, W, is_on, local_name, value
-from softgrade.documents.word.symbols import decoded
 
 
 def equation_text(element: Element | None) -> str:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from softgrade.documents.blocks import Inline, Style, Text, plain_text
 from softgrade.documents.maths import fraction, root
 from softgrade.documents.scripts import lowered, raised
+from softgrade.documents.symbols import decoded
 from softgrade.documents.word.markup import NAMESPACES, Element, W, is_on, number, value
-from softgrade.documents.word.symbols import decoded
 
 BLANK = "________"
 _LINK = re.compile(r'\s*HYPERLINK\s+"?([^"\s\\][^"\s]*)')

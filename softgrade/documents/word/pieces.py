@@ -8,13 +8,13 @@ from itertools import cycle
 from typing import NamedTuple
 
 from softgrade.documents.blocks import Inline, LineBreak, NoteMark, Style, Text, plain_text
+from softgrade.documents.symbols import UNKNOWN, decoded, is_symbol_font
 from softgrade.documents.word import drawings
 from softgrade.documents.word.equations import equation_text, symbol_text
 from softgrade.documents.word.fields import BLANK, Field, with_link
 from softgrade.documents.word.markup import MC, NAMESPACES, Element, M, R, W, local_name, number
 from softgrade.documents.word.package import Package, Relation
 from softgrade.documents.word.styles import RunFormat, Styles, is_colour
-from softgrade.documents.word.symbols import UNKNOWN, decoded, is_symbol_font
 
 _HINTS = {W + name for name in ("pPr", "rPr", "proofErr", "lastRenderedPageBreak", "smartTagPr", "customXmlPr")}
 _WRAPPERS = {W + name for name in ("sdt", "smartTag", "customXml", "dir", "bdo")}
