@@ -36,12 +36,11 @@ def _parser() -> Parser:
     add("--grades", help="such as 4, 3,5,7 or 2-8 (default: those of 2-8 that the model knows)")
     add("--format", choices=export.FORMATS, help="default: that of --output's name, or else the input's")
     add("--output", type=Path, metavar="PATH", help="a file; for text, md or docx at several grades, a folder")
-    add("--glossary", action="store_true", help="end each version with its hard words and their meanings")
-    rewriting.add_paper_flag(parser)
     add("--lines", action="store_true", help="each line is one segment, blank lines too")
     add("--raw", action="store_true", help="the paper's plain beam search, with no checks or choice")
     parser.add_beam()
     add("--nbest", type=positive, default=1, metavar="N", help="outputs for each sentence and grade")
+    rewriting.add_handout_flags(parser, glossary=False)
     rewriting.add_term_flags(parser)
     rewriting.add_model_flags(parser)
     return parser
@@ -71,7 +70,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     usual = [grade for grade in model.grades if grade in _USUAL_GRADES] or model.grades
     grades = known_grades(model.engine, asked or usual)
     files = export.destinations(arguments.output, format, grades, inputs) if arguments.output else {}
-    options = Options(glossary=arguments.glossary, paper=arguments.paper)
+    options = rewriting.options_from(arguments)
 
     def answer(document: Document) -> None:
         with showing_progress() as on_progress:

@@ -1,6 +1,5 @@
 """Write easier versions of a file, each with a glossary, and a page to review them on. No file is replaced."""
 
-import argparse
 from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
@@ -11,7 +10,6 @@ from softgrade.cli.arguments import Parser
 from softgrade.cli.terminal import print_text, printable, showing_progress
 from softgrade.documents.formats import read_document
 from softgrade.errors import SoftgradeError
-from softgrade.export.options import Options
 from softgrade.leveling.draft import Draft
 from softgrade.leveling.flags import MISSED, TO_CHECK
 from softgrade.leveling.requests import known_grades, usual_grades
@@ -27,8 +25,7 @@ def _parser() -> Parser:
     add("--grades", help="such as 3,5,7 (default: three grades, two apart, below the text's own)")
     add("--output", type=Path, metavar="DIR", help="the folder to write to (default: the file's)")
     add("--format", choices=_FORMATS, help="default: the file's; Word for a PDF or a web page, so that you can edit it")
-    add("--glossary", action=argparse.BooleanOptionalAction, default=True, help="end each version with its hard words")
-    rewriting.add_paper_flag(parser)
+    rewriting.add_handout_flags(parser, glossary=True)
     parser.add_encoding()
     rewriting.add_term_flags(parser)
     rewriting.add_model_flags(parser)
@@ -56,9 +53,11 @@ def main(argv: Sequence[str] | None = None) -> None:
         draft = model.draft(document, grades, settings, source, on_progress)
 
     versions, review = _free_paths(folder, source.stem, grades, format)
-    options = Options(glossary=arguments.glossary, paper=arguments.paper)
-    contents = {path: export.content(draft, format, [grade], options) for grade, path in versions.items()}
-    export.write_together(contents | {review: export.content(draft, "html", options=options)})
+    options = rewriting.options_from(arguments)
+    with export.gathering_losses():
+        contents = {path: export.content(draft, format, [grade], options) for grade, path in versions.items()}
+        contents[review] = export.content(draft, "html", options=options)
+    export.write_together(contents)
 
     alike = rewriting.same_versions(draft)
     summary = [

@@ -4,7 +4,7 @@ import argparse
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 from softgrade import api
 from softgrade.cli.arguments import Parser
@@ -12,6 +12,7 @@ from softgrade.cli.terminal import showing_progress
 from softgrade.config import DEFAULT_MODEL
 from softgrade.engines.loading import ENGINES
 from softgrade.errors import warn
+from softgrade.export.options import Label, Options, Paper
 from softgrade.leveling.settings import MOST_RISK, Settings
 from softgrade.text.files import read_text
 from softgrade.text.grades import format_grades
@@ -54,8 +55,17 @@ def add_term_flags(parser: Parser) -> None:
     )
 
 
-def add_paper_flag(parser: Parser) -> None:
-    parser.add_argument("--paper", choices=("letter", "a4"), default="letter", help="for PDF (default: letter)")
+def add_handout_flags(parser: Parser, *, glossary: bool) -> None:
+    """The flags that `options_from` reads. `glossary` is that flag's default."""
+    add = parser.add_argument_group("the handouts").add_argument
+    add("--glossary", action=argparse.BooleanOptionalAction, default=glossary, help="end each with its hard words")
+    add("--paper", choices=get_args(Paper), default="letter", help="default: letter")
+    add("--label", choices=get_args(Label), default="auto", help="what tells them apart; a sign tells pupils nothing")
+
+
+def options_from(arguments: argparse.Namespace) -> Options:
+    """Those that `add_handout_flags` gives."""
+    return Options(glossary=arguments.glossary, paper=arguments.paper, label=arguments.label)
 
 
 def load_model(arguments: argparse.Namespace) -> "Simplifier":

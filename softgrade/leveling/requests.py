@@ -1,5 +1,6 @@
 """What the engine is asked for, and what must be true of it first."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -8,7 +9,7 @@ from softgrade.errors import SoftgradeError
 from softgrade.leveling.settings import Settings
 from softgrade.text.grades import format_grades, parse_grade, parse_grades
 from softgrade.text.terms import Terms
-from softgrade.text.words import has_phrase, words
+from softgrade.text.words import words
 
 Grades = int | str | Iterable[int]
 
@@ -69,11 +70,10 @@ def request_for(text: str, grade: int, engine: Engine, settings: Settings, fixed
 
 
 def _as_written(phrases: Sequence[str], text: str) -> tuple[str, ...]:
-    """Those of the phrases that the text has, with its own capitals."""
-    spelling = {word.lower(): word for word in reversed(words(text))}
-    found = (phrase for phrase in phrases if all(has_phrase(text, word) for word in words(phrase)))
-    written = (" ".join(spelling.get(word.lower(), word) for word in words(phrase)) for phrase in found)
-    return tuple(dict.fromkeys(filter(None, written)))
+    """Those of the phrases that the text has, with its own capitals and hyphens."""
+    patterns = [r"\W+".join(map(re.escape, words(phrase))) for phrase in phrases if words(phrase)]
+    matches = (re.search(rf"(?<![^\W_]){pattern}(?![^\W_])", text, re.IGNORECASE) for pattern in patterns)
+    return tuple(dict.fromkeys(match[0] for match in matches if match))
 
 
 @lru_cache(maxsize=4)
