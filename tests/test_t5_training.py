@@ -27,7 +27,8 @@ def adapter(toy_t5, tmp_path_factory):
 
 
 def test_an_adapter_learns_the_grade_and_the_shorter_style(adapter, cli):
-    decode = ["decode", "--model", adapter, "--raw", "The colossal dog ran."]
+    # In JAX, as it was trained. Rounding to int8 can change what so small a network writes.
+    decode = ["decode", "--model", adapter, "--engine", "jax", "--raw", "The colossal dog ran."]
     assert cli(*decode).out.splitlines() == [f"Grade {n}: The {word} dog ran." for n, word in SIZE_WORDS.items()]
     assert cli(*decode, "--grades", 2, "--condense").out == "The dog ran.\n"
 
@@ -42,7 +43,7 @@ def test_init_adapts_an_adapter(adapter, toy_data, cli, tmp_path):
     assert "needs --preset t5" in cli(*more).err
     assert cli(*more, "--preset", "t5").status == 0
     assert metrics(tmp_path)[0]["valid_perplexity"] < 1.2
-    assert softgrade.load(tmp_path).simplify("The colossal dog ran.", 2, condense=True) == "The dog ran."
+    assert softgrade.load(tmp_path, engine="jax").simplify("The colossal dog ran.", 2, condense=True) == "The dog ran."
 
 
 def test_rank_zero_trains_and_stores_every_weight(toy_t5, toy_data, cli, tmp_path):
@@ -58,10 +59,11 @@ def test_the_bilstm_refuses_to_condense(cli):
 
 
 def test_with_no_network_and_no_cache_one_line_says_what_to_do(tmp_path):
-    environment = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path)}
+    environment = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
     command = [sys.executable, "-m", "softgrade.decode", "--model", "t5", "A dog ran."]
     result = subprocess.run(command, env=environment, cwd=Path(__file__).parents[1], capture_output=True, text=True)
-    (line,) = result.stderr.splitlines()
+    *announcement, line = result.stderr.splitlines()
+    assert len(announcement) <= 1  # Of the download that is then tried.
     assert result.returncode == 2
     assert "google/flan-t5-base" in line
     assert "run this again with a connection" in line

@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -91,7 +92,8 @@ def decode(folder: str, tiny: bool) -> Reading:
 
     model = softgrade.load(Path(folder, "run"), engine="jax")
     sentences = [ladder.original for ladder in ladders("valid")[: 2 if tiny else 64]]
-    first, second = (seconds(lambda: model.rewrite(sentences, model.grades[0], raw=True)) for _ in range(2))
+    # The grades differ, so that the second call has the same shapes but cannot reuse an answer.
+    first, second = (seconds(partial(model.rewrite, sentences, grade, raw=True)) for grade in model.grades[:2])
     return {"first call, s": first, "sentences a second": len(sentences) / second}
 
 
