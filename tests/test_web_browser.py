@@ -280,6 +280,9 @@ def test_typing_outlasts_a_closed_tab_and_a_stopped_server(server, open_tab):
     page.close()
 
     page = open_tab(draft)
+    page.keyboard.press("Control+p")
+    expect(page.get_by_role("dialog")).to_contain_text("typed for grade 3, sentence 3 is not saved")
+    button(page, "Close").click()
     click_sentence(page, 2, 3)
     server.stop()
     button(page, "Save and check").click()

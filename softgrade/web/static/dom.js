@@ -1,6 +1,6 @@
 // Building the page. Text only ever becomes text nodes: nothing here, or anywhere else, parses markup.
 
-/** An element. An attribute named `onX` is a listener, and one that is false or null is left out, as is such a child. */
+/** An element. An attribute named `onX` is a listener. An attribute or a child that is false or null is left out. */
 export function element(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {

@@ -64,7 +64,8 @@ function measurement(summary, outline) {
 function gradeChoices(summary, outline) {
   const boxes = status.models.grades.map((grade) => {
     const checked = outline.usual_grades.includes(grade);
-    return choice({ type: "checkbox", name: "grade", value: grade, checked, "aria-label": `Grade ${grade}` }, `${grade}`);
+    const box = { type: "checkbox", name: "grade", value: grade, checked, "aria-label": `Grade ${grade}` };
+    return choice(box, `${grade}`);
   });
   const hint = outline.usual_grades.length
     ? "You get one version for each. Parts that are easy enough already stay as they are."

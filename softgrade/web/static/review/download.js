@@ -4,9 +4,10 @@ import { address, request } from "../api.js";
 import { button, choice, element, fill, openDialog } from "../dom.js";
 import { attempt, problemPlace } from "../messages.js";
 import { count, level, sentence } from "../words.js";
+import { placesWithTyping } from "./typing.js";
 
 const FORMATS = { docx: "Word", pdf: "PDF", md: "Markdown", text: "Plain text" };
-const LETTER_COUNTRIES = ["US", "CA", "MX", "PH"];
+const USES_LETTER_PAPER = /^en$|-(US|CA|MX|PH)\b/; // Of the browser's language.
 
 export function openDownloads(session) {
   const problem = problemPlace();
@@ -41,7 +42,7 @@ export function openDownloads(session) {
   const downloads = Object.entries(FORMATS).map(([format, name]) => button(name, () => deliver(format)));
   openDialog(
     "Print or download",
-    unfinished(session.summary),
+    unfinished(session),
     form,
     element(
       "div",
@@ -52,17 +53,19 @@ export function openDownloads(session) {
         downloads,
       ]),
     ),
-    session.outline.format === "docx" && element("p", { class: "hint" }, "Word keeps your own file’s fonts and layout."),
+    session.outline.format === "docx" && element("p", { class: "hint" }, "Word keeps your file’s fonts and layout."),
     news,
     problem,
   );
 }
 
-function unfinished(summary) {
-  const toCheck = summary.versions.reduce((sum, version) => sum + version.to_check.length, 0);
+function unfinished({ summary, toCheck }) {
   const cautions = [
     summary.state !== "done" && "Some of the text is not rewritten yet, and will come out as it stands.",
     toCheck && `You still have ${count(toCheck, "sentence")} to check.`,
+    ...placesWithTyping(summary.id).map(
+      ({ index, grade }) => `What you typed for grade ${grade}, sentence ${index + 1} is not saved, and won’t be used.`,
+    ),
   ].filter(Boolean);
   return cautions.length && element("p", { class: "note caution" }, cautions.join(" "));
 }
@@ -92,7 +95,7 @@ function labelChoices() {
 }
 
 function otherChoices() {
-  const usesLetter = LETTER_COUNTRIES.includes(new Intl.Locale(navigator.language).maximize().region);
+  const usesLetter = USES_LETTER_PAPER.test(navigator.language);
   return [
     choice({ type: "checkbox", name: "glossary", checked: true }, "End with the glossary"),
     element(

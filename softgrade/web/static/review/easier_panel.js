@@ -3,7 +3,7 @@
 import { button, element, fill, titleRow } from "../dom.js";
 import { announce, attempt, problemPlace } from "../messages.js";
 import { count, level } from "../words.js";
-import { doubtList, markedText, sourceOf, verdictTag, verdictText } from "./marks.js";
+import { doubtList, levelNote, markedText, sourceOf, verdictTag, verdictText } from "./marks.js";
 
 /** `actions` has `close`, and `select`, which shows a place in the text. */
 export class EasierPanel {
@@ -118,11 +118,16 @@ export class EasierPanel {
         { class: `present ${wording.verdict === "sound" ? "" : "to-check"}` },
         element("h3", {}, `Suggestion ${this.#position + 1} of ${wordings.length}`),
         element("p", { class: "reading" }, markedText(wording.pieces)),
-        element("p", { class: "facts" }, verdictTag(wording), element("span", {}, `Reads ${level(wording.level)}`)),
+        element("p", { class: "facts" }, verdictTag(wording), levelNote(wording)),
         doubtList(wording),
       ),
       present.verdict !== "original" &&
-        element("div", { class: "source" }, element("h3", {}, "In place of"), element("p", { class: "reading" }, present.text)),
+        element(
+          "div",
+          { class: "source" },
+          element("h3", {}, "In place of"),
+          element("p", { class: "reading" }, present.text),
+        ),
     ];
   }
 

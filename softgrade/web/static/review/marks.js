@@ -1,7 +1,7 @@
 // A wording's marks and verdict, which look the same wherever they stand.
 
 import { element, unseen } from "../dom.js";
-import { sentence } from "../words.js";
+import { level, sentence } from "../words.js";
 
 const VERDICTS = {
   original: ["neutral", "The original"],
@@ -43,6 +43,11 @@ export function hardTag() {
 
 export function verdictTag(wording) {
   return tag(...VERDICTS[wording.verdict]);
+}
+
+/** A wording's own level, short enough to stand beside its verdict. */
+export function levelNote(wording) {
+  return element("span", {}, level(wording.level).replace("at ", ""));
 }
 
 export function verdictText(wording) {

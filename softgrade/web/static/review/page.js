@@ -174,7 +174,8 @@ class ReviewPage {
     else if (change) await this.#openSentence({ index: change.index, grade: change.grade });
     else if (!document.querySelector("dialog")) {
       this.#showGuide();
-      this.#tell(`The change to “${glossary[0].term}” in the glossary was ${direction === "undo" ? "undone" : "redone"}.`);
+      const done = direction === "undo" ? "undone" : "redone";
+      this.#tell(`The change to “${glossary[0].term}” in the glossary was ${done}.`);
     }
   }
 }

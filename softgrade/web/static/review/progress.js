@@ -17,7 +17,7 @@ export function levelingProgress(session) {
 
   const update = () => {
     const { state, share_done: shareDone } = session.summary;
-    setText(text, describe(session.summary));
+    setText(text, describe(session));
     text.classList.toggle("problem-text", state === "failed");
     bar.hidden = state !== "leveling";
     bar.value = shareDone;
@@ -31,11 +31,10 @@ export function levelingProgress(session) {
   return element("div", { class: "leveling" }, bar, text, control);
 }
 
-function describe(summary) {
+function describe({ summary, toCheck }) {
   if (summary.state === "failed") return sentence(`the writing stopped: ${summary.problem}`);
   if (summary.state === "stopped") return "Stopped. Some of the text is not rewritten yet.";
   if (summary.state === "done") {
-    const toCheck = summary.versions.reduce((sum, version) => sum + version.to_check.length, 0);
     return `Written and saved. ${toCheck ? `${count(toCheck, "sentence")} to check.` : "Nothing is marked to check."}`;
   }
   if (status.models.state !== "ready") return "Waiting for softgrade to get ready.";

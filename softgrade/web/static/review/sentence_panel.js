@@ -3,9 +3,10 @@
 import { button, element, fill, titleRow } from "../dom.js";
 import { announce, attempt, problemPlace } from "../messages.js";
 import { count, level, sentence as asSentence } from "../words.js";
-import { doubtList, markedText, sourceOf, tag, verdictTag, verdictText } from "./marks.js";
+import { editor } from "./editor.js";
+import { doubtList, levelNote, markedText, sourceOf, tag, verdictTag, verdictText } from "./marks.js";
 import { offerToOtherGrades } from "./other_grades.js";
-import { forgetTyping, keepTyping, unsavedTyping } from "./typing.js";
+import { forgetTyping, unsavedTyping } from "./typing.js";
 
 const WORDINGS_AT_FIRST = 4;
 const TOLD_OTHERWISE = ["check_meaning", "quotation", "grade_missed"]; // The codes of notices that the tags cover.
@@ -27,11 +28,10 @@ export class SentencePanel {
   #heading;
   #news = element("div", { role: "status" });
   #problem = problemPlace();
-  #isActing = false;
 
   // One action at a time, so that a second key press can't act on a wording that is about to be replaced.
   #act = attempt(async (action) => {
-    this.#isActing = true;
+    this.node.classList.add("is-busy");
     try {
       await action();
     } catch (error) {
@@ -39,7 +39,7 @@ export class SentencePanel {
       if (this.#wasOvertaken) await this.#load();
       throw error;
     } finally {
-      this.#isActing = false;
+      this.node.classList.remove("is-busy");
     }
   }, this.#problem);
 
@@ -61,6 +61,10 @@ export class SentencePanel {
   focus() {
     (this.node.querySelector("textarea") ?? this.#heading).focus();
     this.#announce();
+  }
+
+  get #isActing() {
+    return this.node.classList.contains("is-busy");
   }
 
   get #choice() {
@@ -154,7 +158,7 @@ export class SentencePanel {
         { class: "facts" },
         isRead ? tag("sound", "Checked by you") : verdictTag(choice),
         choice.is_still_hard && tag("hard", "Still hard"),
-        this.#sentence.is_prose && element("span", {}, `Reads ${level(choice.level)}`),
+        this.#sentence.is_prose && levelNote(choice),
       ),
       choice.to_check && doubtList(choice),
       remarks.map((notice) => element("p", { class: "hint" }, asSentence(notice.message))),
@@ -175,13 +179,14 @@ export class SentencePanel {
       this.#redraw();
     };
     const mayChange = this.#sentence.state !== "finished" && !choice.is_picked && choice.verdict !== "original";
+    const restore = () => this.#pick(this.#sentence.source);
     const easier = button("Find an easier one", () => this.#findEasier(easier), { key: "F" });
     return element(
       "div",
       { class: "buttons" },
       (choice.to_check || mayChange) && button("Looks right", approve, { key: "Y", class: "primary" }),
       button("Type my own", type, { key: "E" }),
-      choice.verdict !== "original" && button("Use the original", () => this.#pick(this.#sentence.source), { key: "O" }),
+      choice.verdict !== "original" && button("Use the original", restore, { key: "O" }),
       this.#sentence.is_prose && easier,
     );
   }
@@ -192,7 +197,8 @@ export class SentencePanel {
       fill(pressed, "Looking…");
       announce("Looking for an easier wording.");
       try {
-        this.#sentence = await this.#session.post(`/sentences/${this.#place.index}/easier`, { grade: this.#place.grade });
+        const { index, grade } = this.#place;
+        this.#sentence = await this.#session.post(`/sentences/${index}/easier`, { grade });
         await this.#session.refresh();
       } finally {
         this.#redraw();
@@ -218,7 +224,7 @@ export class SentencePanel {
     const items = shown.map((wording, position) => {
       const content = [
         element("span", { class: "reading" }, markedText(wording.pieces)),
-        element("span", { class: "facts" }, verdictTag(wording), element("span", {}, `Reads ${level(wording.level)}`)),
+        element("span", { class: "facts" }, verdictTag(wording), levelNote(wording)),
       ];
       const key = position < 9 ? `${position + 1}` : undefined;
       return element("li", {}, button(content, () => this.#pick(wording.text), { class: "wording", key }));
@@ -238,37 +244,20 @@ export class SentencePanel {
   }
 
   #editor() {
-    const draftId = this.#session.summary.id;
-    const text = element("textarea", { id: "own-wording", class: "reading", rows: 5 });
-    text.value = unsavedTyping(draftId, this.#typingPlace) ?? this.#choice.text;
     const stopTyping = () => {
-      forgetTyping(draftId, this.#typingPlace);
+      forgetTyping(this.#session.summary.id, this.#typingPlace);
       this.#isTyping = false;
     };
     const cancel = () => {
       stopTyping();
       this.#redraw();
     };
-    const save = () =>
+    const save = (text) =>
       this.#act(async () => {
-        keepTyping(draftId, this.#typingPlace, text.value);
-        await this.#choose(text.value, false);
+        await this.#choose(text, false);
         stopTyping();
         await this.#load();
       });
-    text.addEventListener("input", () => keepTyping(draftId, this.#typingPlace, text.value));
-    text.addEventListener("keydown", (event) => {
-      const action = !event.isComposing && { Enter: save, Escape: cancel }[event.key];
-      if (!action) return;
-      event.preventDefault();
-      action();
-    });
-    return element(
-      "div",
-      { class: "present" },
-      element("h3", {}, element("label", { for: "own-wording" }, "Your wording")),
-      text,
-      element("div", { class: "buttons" }, button("Save and check", save, { class: "primary" }), button("Cancel", cancel)),
-    );
+    return editor(this.#session.summary.id, this.#typingPlace, this.#choice.text, { save, cancel });
   }
 }

@@ -47,6 +47,11 @@ export class Session extends EventTarget {
     return this.summary.versions.find((version) => version.grade === grade);
   }
 
+  /** How many sentences are marked to check in some version. */
+  get toCheck() {
+    return new Set(this.summary.versions.flatMap((version) => version.to_check)).size;
+  }
+
   async refresh() {
     this.#take(await get(this.#path, { since: this.summary.revision }));
   }

@@ -14,10 +14,16 @@ export function keepTyping(draftId, place, text) {
   localStorage.setItem(key(draftId, place), JSON.stringify({ source: place.source, text }));
 }
 
+/** The places in a draft that have unsaved text. */
+export function placesWithTyping(draftId) {
+  const names = Object.keys(localStorage).filter((name) => name.startsWith(key(draftId)));
+  return names.map((name) => {
+    const [index, grade] = name.split(":").slice(-2).map(Number);
+    return { index, grade };
+  });
+}
+
 /** Forgets one sentence's or, with no `place`, all of a draft's. */
 export function forgetTyping(draftId, place) {
-  if (place) return localStorage.removeItem(key(draftId, place));
-  for (const name of Object.keys(localStorage)) {
-    if (name.startsWith(key(draftId))) localStorage.removeItem(name);
-  }
+  for (const each of place ? [place] : placesWithTyping(draftId)) localStorage.removeItem(key(draftId, each));
 }
