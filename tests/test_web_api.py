@@ -233,7 +233,7 @@ def test_copies_with_signs_show_no_grade_and_have_the_sign_that_the_teacher_is_s
     draft = server.leveled()
     copy = server.send("GET", f"{draft}/export", format="text", grade=5, label="sign").body.decode()
     assert "grade" not in copy.lower()
-    assert copy.split()[-1] == version_of(server.get(draft), 5)["sign"]
+    assert [version["grade"] for version in server.get(draft)["versions"] if version["sign"] in copy] == [5]
 
 
 def test_each_request_gets_its_own_warnings(server):

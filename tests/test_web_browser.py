@@ -147,7 +147,7 @@ def test_from_a_word_handout_to_three_corrected_printed_versions(server, open_ta
     page.emulate_media(media="print")
     printed = page.frames[1].locator(".handout").all_text_contents()
     assert [MOVES in copy for copy in printed] == [False, False, True]
-    assert [copy.split()[-1] for copy in printed] == ["■", "▲", "●"]
+    assert [re.findall("[■▲●]", copy) for copy in printed] == [["■"], ["▲"], ["●"]]
     assert all("Glossary" in copy and "Grade" not in copy for copy in printed)
 
 

@@ -3,7 +3,7 @@
 import { address, request } from "../api.js";
 import { button, choice, element, fill, openDialog } from "../dom.js";
 import { attempt, problemPlace } from "../messages.js";
-import { count, level, sentence } from "../words.js";
+import { count, grades, level, sentence } from "../words.js";
 import { placesWithTyping } from "./typing.js";
 
 const FORMATS = { docx: "Word", pdf: "PDF", md: "Markdown", text: "Plain text" };
@@ -63,6 +63,9 @@ function unfinished({ summary, toCheck }) {
   const cautions = [
     summary.state !== "done" && "Some of the text is not rewritten yet, and will come out as it stands.",
     toCheck && `You still have ${count(toCheck, "sentence")} to check.`,
+    ...summary.versions
+      .filter(({ grade, same_as: others }) => others.length && others.every((other) => other < grade))
+      .map(({ grade, same_as: others }) => sentence(`${grades([grade, ...others.toReversed()])} have the same text`)),
     ...placesWithTyping(summary.id).map(
       ({ index, grade }) => `What you typed for grade ${grade}, sentence ${index + 1} is not saved, and won’t be used.`,
     ),
