@@ -184,7 +184,7 @@ def export_versions(
     draft: StartedDraft,
     format: Annotated[str, Query(description="docx, pdf, md, text, html or jsonl.")],
     grade: Annotated[list[int] | None, Query(description="By default, all of the draft's grades.")] = None,
-    label: Label = "none",
+    label: Label = "auto",
     paper: Paper = "letter",
     glossary: bool = False,
     inline: bool = False,
