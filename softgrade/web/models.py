@@ -75,7 +75,8 @@ class Models:
         try:
             return self._load_verifier(self._report)
         except SoftgradeError as error:
-            raise SoftgradeError(f"a rewrite is used only once its meaning has been checked, but {error}") from error
+            reason = "a rewrite is used only once its meaning has been checked, and the model for that is missing"
+            raise SoftgradeError(f"{reason}: {error}") from error
 
     def _warm_up(self, engine: Engine, verifier: Verifier) -> None:
         """A first call compiles code for its lengths of text. No teacher should have to wait for that."""

@@ -1,6 +1,5 @@
 """Running the application on the loopback address, as the one server of its folder of drafts."""
 
-import os
 import socket
 from collections.abc import Callable
 from pathlib import Path
@@ -67,10 +66,10 @@ def serve(folder: Path, models: Models, port: int | None, on_listening: Callable
 
 def _listen(port: int | None) -> socket.socket:
     try:
-        return socket.create_server((_LOOPBACK, USUAL_PORT if port is None else port))
-    except OSError as error:
+        listener = socket.create_server((_LOOPBACK, USUAL_PORT if port is None else port))
+    except OSError:
         if port is None:
             return _listen(0)
-        raise SoftgradeError(
-            f"cannot use port {port}: {os.strerror(error.errno or 0)}. Choose another --port"
-        ) from None
+        raise SoftgradeError(f"cannot use port {port}, which is taken or not allowed: choose another --port") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # A short answer is not held back to fill a packet.
+    return listener

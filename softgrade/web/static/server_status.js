@@ -15,7 +15,8 @@ const place = document.getElementById("server-status");
 const stage = element("strong");
 const detail = element("span");
 const bar = element("progress", { "aria-label": "Getting the models ready" });
-let shown;
+let shown; // The state that the strip is for.
+let shownServer;
 
 /** Resolves once `status` is known, and keeps it up to date. */
 export async function watchServer() {
@@ -41,7 +42,8 @@ async function ask() {
 
 function show(state) {
   if (state === "loading") showProgress(status.models);
-  if (state === shown) return;
+  if (state === shown && shownServer === status?.models.sends_text_to) return;
+  shownServer = status?.models.sends_text_to;
   const strip = { loading, failed, unreachable }[state]?.();
   fill(place, strip, destination());
   if (strip) announce(strip.querySelector("p").textContent);

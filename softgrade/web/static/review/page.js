@@ -14,7 +14,7 @@ import { Session } from "./session.js";
 import { Table } from "./table.js";
 
 const MOST_SIDE_BY_SIDE = 3; // Versions, at first.
-const NARROW = matchMedia("(max-width: 62rem)");
+const NARROW = matchMedia("(max-width: 76rem)");
 
 export function reviewPage(summary, outline, signal) {
   const page = new ReviewPage(new Session(summary, outline, signal));
