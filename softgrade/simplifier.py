@@ -3,8 +3,12 @@
 import html
 import os
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
 
 from softgrade import export
 from softgrade.documents.formats import parse_document, read_document
@@ -19,6 +23,7 @@ from softgrade.leveling.raw import rewrite_raw
 from softgrade.leveling.records import Rewrite, records_of
 from softgrade.leveling.requests import Grades, check_engine_suits, known_grades
 from softgrade.leveling.settings import MOST_RISK, Settings
+from softgrade.models.lexicon import Lexicon
 from softgrade.progress import OnProgress, ignore_progress
 from softgrade.text.files import check_lines
 from softgrade.text.terms import Terms
@@ -88,6 +93,36 @@ class Simplifier:
     def grades(self) -> tuple[int, ...]:
         """The grades that the model was trained for."""
         return self.engine.grades
+
+    @property
+    def vocabulary(self) -> list[str]:
+        """The model's tokens. A token's place is its id, and its row of `counts` and `weight_table`."""
+        return self._lexicon.tokens
+
+    @property
+    def counts(self) -> NDArray[np.int64]:
+        """How often each token occurs in training text of each grade: [vocabulary, 13], with grade l in column l."""
+        return self._lexicon.table.counts
+
+    @property
+    def weight_table(self) -> NDArray[np.float32]:
+        """f for each token and grade, as the model was trained with it. `fit(table=)` takes an array like it."""
+        return self._lexicon.table.weights
+
+    def tokenize(self, text: str) -> list[int]:
+        """The ids of a text's tokens, with no grade or end token.
+
+        Example:
+            model.weight_table[model.tokenize("big"), 2]  # The word's weight at grade 2, piece by piece.
+        """
+        return self._lexicon.vocabulary.encode(text)
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        stored = getattr(self.engine, "stored", None)
+        if stored is None:
+            raise SoftgradeError("only a model that softgrade trained has a vocabulary, counts and a weight table")
+        return Lexicon(stored)
 
     def simplify(
         self,

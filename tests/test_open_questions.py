@@ -16,6 +16,8 @@ from softgrade.text.vocabulary import END
 from softgrade.training.preparation import prepare
 from tests.toys import TINY
 
+pytestmark = pytest.mark.filterwarnings("ignore:counts has")  # Narrow tables can be worked by hand.
+
 EXAMPLES = [Example([5, 6, END], [5, 7, END], 2), Example([7, END], [8, END], 3)]
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from softgrade import SoftgradeError, weight_table, weighted_cross_entropy
+from softgrade import SoftgradeError, SoftgradeWarning, weight_table, weighted_cross_entropy
 from softgrade.config import Config, ModelConfig
 from softgrade.corpus.batches import Example, Widths, make_batch
 from softgrade.corpus.pairs import Pair
@@ -18,6 +18,9 @@ from softgrade.lexical.loss import gather_weights
 from softgrade.models.bilstm.model import BiLSTM
 from softgrade.text.vocabulary import END, PAD, UNKNOWN, SubwordVocabulary, WordVocabulary
 from softgrade.training.preparation import token_weights
+
+# Most tables here are narrower than 13 columns, so that they can be worked by hand.
+pytestmark = pytest.mark.filterwarnings("ignore:counts has")
 
 # Three words in three grades of 4, 4 and 2 tokens, and a fourth grade that the corpus lacks.
 COUNTS = [[3, 1, 0, 0], [1, 1, 1, 0], [0, 2, 1, 0]]
@@ -53,6 +56,22 @@ def test_weights_are_finite_and_at_least_one(counts, loss, smoothing):
     table = np.asarray(weight_table(np.reshape(counts, (4, 3)), loss, **smoothing))
     assert np.isfinite(table).all()
     assert (table >= 1).all()
+
+
+def test_a_column_for_each_of_the_eleven_grades_is_refused_and_the_remedy_works():
+    counts = np.ones((2, 11))
+    counts[0, 0] = 9  # The first word belongs to grade 2.
+    for function in (weight_table, jax.jit(weight_table)):
+        with pytest.raises(SoftgradeError, match="column l is read as grade l"):
+            function(counts)
+    assert weight_table(np.pad(counts, ((0, 0), (2, 0))))[0].argmax() == 2
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_narrow_table_warns_unless_it_leaves_grades_0_and_1_empty():
+    assert weight_table(np.pad(np.eye(9), ((0, 0), (2, 0))))[0].argmax() == 2
+    with pytest.warns(SoftgradeWarning, match="counts has 7 columns"):
+        weight_table(np.eye(7))
 
 
 def test_unknown_loss_is_refused():

@@ -16,7 +16,8 @@ def spellable_counts(counts: WordCounts) -> WordCounts:
         {
             grade: {word: count for word, count in counted.items() if not UNSPELLABLE.intersection(word)}
             for grade, counted in counts.by_grade.items()
-        }
+        },
+        counts.sides,
     )
 
 

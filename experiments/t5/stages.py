@@ -125,7 +125,7 @@ class Workshop:
         stages = [*stages_behind(previous), replace(self._plan(folder), steps=steps)]
         trained = replace(
             load_model(folder / "run", with_base=False),
-            word_counts=spellable_counts(WordCounts.of(graded_texts(self._general, "target"))),
+            word_counts=spellable_counts(WordCounts.of(graded_texts(self._general), "target")),
             origin=tuple(f"{stage.pool} pool ({stage.seen:,} pairs)" for stage in stages),
         )
         save_model(trained, folder / "adapter", np.float16)

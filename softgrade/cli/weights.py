@@ -49,9 +49,9 @@ def main(argv: Sequence[str] | None = None) -> None:
     from softgrade.lexical.counts import WordCounts
 
     if arguments.model is not None:
-        from softgrade.models.folder import load_model
+        from softgrade.models.stored import open_model
 
-        counts = load_model(arguments.model).word_counts
+        counts = open_model(arguments.model).word_counts()
     else:
         counts = WordCounts.in_data(arguments.data, arguments.encoding, arguments.count_sides or "target")
     grades = list(counts.by_grade) if arguments.grades is None else parse_grades(arguments.grades)

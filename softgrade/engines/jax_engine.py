@@ -18,6 +18,7 @@ from softgrade.engines.tokens import Job
 from softgrade.lexical.table import Table
 from softgrade.models.folder import TrainedModel, load_model
 from softgrade.models.protocol import Model, Params
+from softgrade.models.stored import StoredModel, open_model
 from softgrade.notices import Notice
 from softgrade.progress import OnProgress
 from softgrade.search.beam import Hypotheses, beam_search
@@ -57,6 +58,7 @@ class JaxEngine(Engine):
     Args:
         trained: the model, from `load_model` or straight from training.
         bias: a table by token and grade, such as PMI. Each request's column is added to its logits.
+        stored: the folder that `trained` came from, if any.
 
     >>> engine = JaxEngine(load_model("bilstm"))
     >>> [[best]] = engine.generate([Request(text="The dog ran.", grade=3, prefix="A dog")])
@@ -64,7 +66,8 @@ class JaxEngine(Engine):
     True
     """
 
-    def __init__(self, trained: TrainedModel, *, bias: Table | None = None) -> None:
+    def __init__(self, trained: TrainedModel, *, bias: Table | None = None, stored: StoredModel | None = None) -> None:
+        self.stored = stored
         self.grades, self.beam, self.condenses = trained.grades, trained.beam, trained.condenses
         self._model, self._length_normalization, self._bias = trained.model, trained.length_normalization, bias
         self._devices = Devices(jax.local_devices())
@@ -145,7 +148,7 @@ class JaxEngine(Engine):
 
 def load(model: str | Path, precision: str | None, on_progress: OnProgress) -> JaxEngine:
     """This engine's entry in `loading.ENGINES`."""
-    return JaxEngine(load_model(model, precision or "float32", on_progress))
+    return JaxEngine(load_model(model, precision or "float32", on_progress), stored=open_model(model))
 
 
 @lru_cache(maxsize=32)

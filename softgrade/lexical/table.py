@@ -6,10 +6,14 @@ the corpus: they weigh 1 and are left out of D.
 
 from collections.abc import Callable
 
+import jax
 import jax.numpy as jnp
+import numpy as np
 from jaxtyping import Array, ArrayLike, Float
 
-from softgrade.errors import SoftgradeError
+from softgrade.config import GRADES
+from softgrade.errors import SoftgradeError, warn
+from softgrade.lexical.counts import COLUMNS
 from softgrade.lexical.smoothing import toward_neighbours, toward_the_corpus
 
 Table = Float[Array, "vocabulary grade"]
@@ -54,22 +58,42 @@ def weight_table(
     """f(w, l) = α · Func(w, l) + 1, where Func is PPMI, TFIDF or, for "ce", zero. Always finite and at least 1.
 
     Args:
-        counts: how often each word occurs in text of each grade.
+        counts: how often each word occurs in text of each grade. It has 13 columns, and column l is grade l, so
+            the first two are zeros. The result is indexed the same way: `table[word, grade]`.
         loss: "ppmi", "tfidf" or "ce".
         min_count: words with fewer occurrences in the whole corpus weigh 1.
         strength: α. The paper's is 1.
         count_smoothing: counts added to each word, spread over the grades by their size.
         grade_smoothing: the share of a grade's counts that is taken from the grades beside it.
 
-    >>> weight_table([[3, 1], [1, 3]]).round(2).tolist() == jnp.array([[1.41, 1], [1, 1.41]]).tolist()
-    True
+    >>> counts = np.zeros((2, 13))
+    >>> counts[:, 2], counts[:, 8] = [3, 1], [1, 3]
+    >>> table = weight_table(counts)
+    >>> round(float(table[0, 2]), 2), float(table[0, 8])
+    (1.41, 1.0)
     """
     if loss not in _FUNCTIONS:
         raise SoftgradeError(f"loss must be one of {', '.join(_FUNCTIONS)}, not {loss!r}")
     counted = jnp.asarray(counts, jnp.float32)
     if counted.ndim != 2:
         raise SoftgradeError(f"counts must have the shape [vocabulary, grade], not {counted.shape}")
+    _check_columns(counts, counted.shape[1])
     if not (strength >= 0 and count_smoothing >= 0 and 0 <= grade_smoothing < 1):
         raise SoftgradeError("strength and the smoothings must be at least 0, and grade_smoothing less than 1")
     smoothed = toward_the_corpus(toward_neighbours(counted, grade_smoothing), count_smoothing)
     return 1 + strength * jnp.where(counted.sum(1, keepdims=True) >= min_count, _FUNCTIONS[loss](smoothed), 0)
+
+
+def _check_columns(counts: ArrayLike, columns: int) -> None:
+    """JAX clamps an index that is out of range, so a table that starts at grade 2 would be misread in silence."""
+    if columns == COLUMNS:
+        return
+    if not isinstance(counts, jax.core.Tracer) and not np.asarray(counts)[:, : GRADES.start].any():
+        return  # It leaves columns 0 and 1 empty, as it should, and stops at its highest grade.
+    problem = (
+        f"counts has {columns} columns, but column l is read as grade l: if the first is grade 2, "
+        "put two columns of zeros in front, with np.pad(counts, ((0, 0), (2, 0)))"
+    )
+    if columns == len(GRADES):
+        raise SoftgradeError(problem)
+    warn(problem)  # Other widths may be classes of the caller's own, numbered from 0.

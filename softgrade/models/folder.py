@@ -13,6 +13,7 @@ from flax.traverse_util import flatten_dict, unflatten_dict
 from softgrade.config import PRECISIONS, ModelConfig
 from softgrade.errors import SoftgradeError
 from softgrade.lexical.counts import WordCounts
+from softgrade.lexical.token_table import TokenTable
 from softgrade.models.bilstm.model import BiLSTM
 from softgrade.models.hub import download
 from softgrade.models.precision import in_precision
@@ -20,6 +21,7 @@ from softgrade.models.protocol import Params
 from softgrade.models.stored import (
     DESCRIPTION,
     FORMAT_VERSION,
+    TOKEN_TABLE,
     VOCABULARY,
     WEIGHTS,
     WORD_COUNTS,
@@ -31,7 +33,6 @@ from softgrade.models.t5.model import T5
 from softgrade.models.t5.shape import BASE
 from softgrade.progress import OnProgress, ignore_progress
 from softgrade.text.files import replacing, write_text
-from softgrade.text.vocabulary import vocabulary_from_json
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,6 +48,7 @@ class TrainedModel:
     beam: int
     length_normalization: float
     condenses: bool = False
+    token_table: TokenTable | None = None
 
 
 def save_model(trained: TrainedModel, folder: Path, dtype: type[np.floating[Any]] = np.float32) -> None:
@@ -62,6 +64,8 @@ def save_model(trained: TrainedModel, folder: Path, dtype: type[np.floating[Any]
         contents[VOCABULARY] = model.vocabulary.to_json()
     for name, content in contents.items():
         write_text(folder / name, json.dumps(content, ensure_ascii=False, separators=(",", ":")) + "\n")
+    if trained.token_table:
+        trained.token_table.save(folder / TOKEN_TABLE)
     description = {
         "format_version": FORMAT_VERSION,
         "architecture": "t5" if isinstance(model, T5) else "bilstm",
@@ -72,6 +76,8 @@ def save_model(trained: TrainedModel, folder: Path, dtype: type[np.floating[Any]
         "beam": trained.beam,
         "length_normalization": trained.length_normalization,
         "condenses": trained.condenses,
+        "count_sides": trained.word_counts.sides,
+        "has_token_table": trained.token_table is not None,
     }
     write_text(folder / DESCRIPTION, json.dumps(description, indent=1) + "\n")
 
@@ -116,6 +122,7 @@ def load_model(
         beam=stored.beam,
         length_normalization=stored.length_normalization,
         condenses=stored.condenses,
+        token_table=stored.token_table(),
     )
 
 
@@ -123,5 +130,4 @@ def _network_of(stored: StoredModel) -> BiLSTM | T5:
     if stored.base:
         settings = {name: value for name, value in stored.config.items() if name not in ("base", "revision")}
         return T5(pretrained=stored.base, **settings)
-    vocabulary = vocabulary_from_json(json.loads((stored.folder / VOCABULARY).read_bytes()))
-    return BiLSTM(ModelConfig(**stored.config), vocabulary)
+    return BiLSTM(ModelConfig(**stored.config), stored.vocabulary())

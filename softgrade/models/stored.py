@@ -15,9 +15,11 @@ from safetensors import SafetensorError
 from softgrade.config import default_model
 from softgrade.errors import SoftgradeError
 from softgrade.lexical.counts import WordCounts
+from softgrade.lexical.token_table import TokenTable
 from softgrade.models.hub import HubModel
 from softgrade.models.t5.pretrained import Pretrained
 from softgrade.progress import OnProgress, ignore_progress
+from softgrade.text.vocabulary import Vocabulary, vocabulary_from_json
 
 FORMAT_VERSION = 1
 IN_RUN_FOLDER = "model"
@@ -25,6 +27,7 @@ ON_THE_HUB = "hf:"
 DESCRIPTION = "model.json"
 VOCABULARY = "vocabulary.json"
 WORD_COUNTS = "word_counts.json"
+TOKEN_TABLE = "token_table.safetensors"
 WEIGHTS = "weights.safetensors"
 _ARCHITECTURES = ("bilstm", "t5")
 
@@ -56,6 +59,8 @@ class StoredModel:
         beam: the width of search that suits it.
         length_normalization: the power of an output's length that its log-probability is divided by.
         condenses: whether it was trained with that control.
+        count_sides: the sides of the pairs that its word counts are of, if it says.
+        has_token_table: whether it stores the counts and weights of its own tokens.
     """
 
     folder: Path
@@ -67,6 +72,8 @@ class StoredModel:
     beam: int
     length_normalization: float
     condenses: bool
+    count_sides: str | None = None
+    has_token_table: bool = False
 
     @property
     def base(self) -> Pretrained | None:
@@ -82,7 +89,17 @@ class StoredModel:
         """How often each word occurs at each grade of the text that it was trained on."""
         with reading(self.folder):
             by_grade = json.loads((self.folder / WORD_COUNTS).read_bytes())
-            return WordCounts({int(grade): counts for grade, counts in by_grade.items()})
+            return WordCounts({int(grade): counts for grade, counts in by_grade.items()}, self.count_sides)
+
+    def token_table(self) -> TokenTable | None:
+        """The counts and weights that its last run trained with, if it stores them."""
+        with reading(self.folder):
+            return TokenTable.load(self.folder / TOKEN_TABLE) if self.has_token_table else None
+
+    def vocabulary(self) -> Vocabulary:
+        """A BiLSTM's. A T5 has its base's."""
+        with reading(self.folder):
+            return vocabulary_from_json(json.loads((self.folder / VOCABULARY).read_bytes()))
 
 
 def has_model(folder: Path) -> bool:
@@ -120,6 +137,8 @@ def open_model(name: str | Path | None = None, on_progress: OnProgress = ignore_
             beam=description["beam"],
             length_normalization=description["length_normalization"],
             condenses=description.get("condenses", False),
+            count_sides=description.get("count_sides"),
+            has_token_table=description.get("has_token_table", False),
         )
 
 
@@ -129,6 +148,8 @@ def reading(folder: Path) -> Iterator[None]:
     try:
         yield
     except SoftgradeError as error:
+        if f"the model in {folder}" in str(error):  # An inner `reading` has named it already.
+            raise
         raise SoftgradeError(f"cannot load the model in {folder}: {error}") from None
     except (OSError, ValueError, KeyError, TypeError, AttributeError, RuntimeError, SafetensorError) as error:
         raise SoftgradeError(f"the model in {folder} is damaged or incomplete: {error}") from None
@@ -155,7 +176,12 @@ def _find_folder(name: str | Path, on_progress: OnProgress) -> Path:
 
 def _download_folder(model: HubModel, on_progress: OnProgress) -> Path:
     folder = model.file(DESCRIPTION).parent
-    needs_vocabulary = open_model(folder).architecture == "bilstm"
-    for name in (WORD_COUNTS, WEIGHTS, VOCABULARY) if needs_vocabulary else (WORD_COUNTS, WEIGHTS):
+    stored = open_model(folder)
+    names = [WORD_COUNTS, WEIGHTS]
+    if stored.architecture == "bilstm":
+        names.append(VOCABULARY)
+    if stored.has_token_table:
+        names.append(TOKEN_TABLE)
+    for name in names:
         model.file(name, on_progress)
     return folder

@@ -26,6 +26,11 @@ class T5Vocabulary:
         self._foreign = re.compile(rf"[^\s{known}]")
         self._word = re.compile(rf"(?:\w|[^\s{known}])+")
 
+    def tokens(self) -> list[str]:
+        """Every piece and sentinel, in the order of the ids."""
+        sentinels = [f"<extra_id_{number}>" for number in reversed(range(_SENTINELS))]
+        return self._spellings[: self.stand_ins.start] + sentinels
+
     def _unspellable(self, text: str) -> list[str]:
         return list(filter(self._foreign.search, self._word.findall(text))) if self._foreign.search(text) else []
 

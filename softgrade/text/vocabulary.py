@@ -35,6 +35,9 @@ class Vocabulary(Protocol):
     def spelling(self, index: int) -> str:
         """One token, reserved or not, as a label."""
 
+    def tokens(self) -> list[str]:
+        """Every token as it is stored, with its marks for spacing, in the order of the ids."""
+
     def to_json(self) -> dict[str, Any]: ...
 
 
@@ -74,6 +77,9 @@ class WordVocabulary:
 
     def spelling(self, index: int) -> str:
         return self._tokens[index].strip()
+
+    def tokens(self) -> list[str]:
+        return list(self._tokens)
 
     def to_json(self) -> dict[str, Any]:
         return {"kind": "words", "tokens": self._tokens[FIRST_TEXT_ID:]}
@@ -144,6 +150,9 @@ class SubwordVocabulary:
 
     def spelling(self, index: int) -> str:
         return self._pieces.id_to_piece(index).replace(self._CAPITAL, "<capital>").lstrip("▁") or " "
+
+    def tokens(self) -> list[str]:
+        return [self._pieces.id_to_piece(index).replace(self._CAPITAL, "<capital>") for index in range(len(self))]
 
     def to_json(self) -> dict[str, Any]:
         return {"kind": "subwords", "sentencepiece": base64.b64encode(self._model).decode()}

@@ -17,6 +17,7 @@ from softgrade.corpus.splits import Splits
 from softgrade.errors import SoftgradeError, warn
 from softgrade.lexical.counts import WordCounts, count_ids, graded_texts
 from softgrade.lexical.table import Table, weight_table
+from softgrade.lexical.token_table import TokenTable
 from softgrade.models.bilstm.model import BiLSTM
 from softgrade.models.folder import TrainedModel
 from softgrade.models.hub import download
@@ -101,7 +102,7 @@ def prepare(
     start = TrainedModel(
         model=model,
         params=model.start_of_training(jax.random.key(config.seed), initial.params if initial else None),
-        word_counts=WordCounts.of(counted),
+        word_counts=WordCounts.of(counted, config.count_sides),
         grades=tuple(sorted({example.grade for example in train}.union(initial.grades if initial else ()))),
         origin=(*(initial.origin if initial else ()), f"{splits.origin} ({len(train):,} pairs)"),
         loss=config.loss,
@@ -114,6 +115,7 @@ def prepare(
     graded_ids = zip(ids, (grade for _, grade in counted), strict=False)
     counts = count_ids(graded_ids, model.vocabulary_size)
     weights = token_weights(model, counts, config) if table is None else table_for(model, table, config.strength)
+    start = dataclasses.replace(start, token_table=TokenTable(counts, np.asarray(weights)))
     return Task(start, counts, weights, train, valid)
 
 

@@ -54,6 +54,7 @@ class CTranslate2Engine(Engine):
             raise SoftgradeError(f"--engine ctranslate2 runs only T5, not a {stored.architecture}: use --engine jax")
         if precision not in cache.PRECISIONS:
             raise SoftgradeError(f"--precision must be int8 or float32 with CTranslate2, not {precision!r}")
+        self.stored = stored
         self.grades, self.beam, self.condenses = stored.grades, stored.beam, stored.condenses
         self._length_normalization = stored.length_normalization
         place = cache.converted(stored, precision, on_progress)
