@@ -124,6 +124,7 @@ def score(
     lowercase: bool = False,
     grades: Sequence[int] | None = None,
     train_data: str | Path | None = None,
+    count_sides: str = "target",
 ) -> dict[str, Any]:
     """The scores that `softgrade evaluate --json` prints.
 
@@ -134,15 +135,22 @@ def score(
         sari: "easse", or "star" for the paper's scale.
         lowercase: for BLEU. SARI is always lowercased.
         grades: each output's target grade, for the grade MAE.
-        train_data: the pair file or folder whose targets give the counts for MPMI.
+        train_data: the pair file or folder that gives the counts for MPMI.
+        count_sides: MPMI's scale. "target" counts only the training targets, and "both" the sources too.
+
+    Returns:
+        Each score by its name, and a "signature" that names their scales.
 
     >>> round(score(["The feline slept."], ["The cat slept."], [["The cat slept."]])["sari_add"])
     100
     """
     from softgrade.lexical.counts import WordCounts
-    from softgrade.metrics.scores import all_scores
+    from softgrade.metrics.scores import Benchmark, all_scores
     from softgrade.text.grades import parse_grade
 
-    counts = None if train_data is None else WordCounts.in_data(train_data)
+    counts = None if train_data is None else WordCounts.in_data(train_data, sides=count_sides)
     parsed = None if grades is None else [parse_grade(grade) for grade in grades]
-    return all_scores(sources, outputs, references, sari=sari, lowercase=lowercase, grades=parsed, counts=counts)
+    benchmark = Benchmark(
+        sources=sources, references=references, grades=parsed, counts=counts, sari=sari, lowercase=lowercase
+    )
+    return all_scores(outputs, benchmark)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from data_prep.benchmarks import asset, turkcorpus
 from data_prep.downloads import fetch_lines
-from softgrade import SoftgradeError, score
+from softgrade import SoftgradeError, SoftgradeWarning, score
 
 SOURCE = "the committee did not approve the enormous proposal on tuesday ."
 REFERENCE = "the group did not like the big plan ."
@@ -76,6 +76,28 @@ def test_mpmi_and_grade_mae_worked_by_hand(tmp_path):
     assert scores["grade_mae"] == pytest.approx((2 - (0.39 * 2 + 11.8 - 15.59) + 8 - (0.39 + 11.8 - 15.59)) / 2)
     alone = score(["x"], ["dog dog vast"], [["x"]], grades=[8], train_data=tmp_path / "p.tsv")
     assert alone["mpmi"] == pytest.approx((2 * log(1.5) + log(2)) / 3, abs=1e-6)
+
+
+def test_the_signature_names_mpmis_scale(tmp_path):
+    (tmp_path / "p.tsv").write_text("source\ttarget\tgrade\tsource_grade\nvast dog\tbig dog\t2\t9\n")
+    found = {
+        sides: score(["x"], ["big"], [["x"]], grades=[2], train_data=tmp_path / "p.tsv", count_sides=sides)
+        for sides in ("target", "both")
+    }
+    assert [scores["mpmi"] for scores in found.values()] == pytest.approx([0, log(2)], abs=1e-6)
+    assert all(f"|mpmi:{sides}|" in scores["signature"] for sides, scores in found.items())
+
+
+@pytest.mark.filterwarnings("error")
+def test_case_on_only_one_side_warns_unless_bleu_is_lowercased():
+    cased, lowered = ["The cat sat on the mat.", "It slept."], ["the cat -LRB- Ö -RRB- sat .", "it slept ."]
+    with pytest.warns(SoftgradeWarning, match="references are lowercased.*--lowercase"):
+        score(cased, cased, [lowered])
+    with pytest.warns(SoftgradeWarning, match="references have capitals"):
+        score(cased, lowered, [cased])
+    score(cased, cased, [lowered], lowercase=True)
+    score(lowered, lowered, [lowered])
+    score(cased, ["", ""], [cased])
 
 
 @given(*[st.lists(st.text("ab .,", max_size=12), min_size=2, max_size=2)] * 3)

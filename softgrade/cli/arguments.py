@@ -3,7 +3,6 @@
 import argparse
 from typing import NoReturn
 
-from softgrade.config import PRECISIONS
 from softgrade.errors import SoftgradeError
 from softgrade.limits import LARGEST_BEAM
 
@@ -21,9 +20,6 @@ class Parser(argparse.ArgumentParser):
 
     def add_beam(self) -> None:
         self.add_argument("--beam", type=_beam, metavar="N", help="the search's width (default: the model's)")
-
-    def add_precision(self) -> None:
-        self.add_argument("--precision", choices=PRECISIONS, default="float32", help="of the model's matrix products")
 
     def add_text_input(self) -> None:
         self.add_argument("text", nargs="?", metavar="TEXT", help="the text; otherwise --input, or standard input")

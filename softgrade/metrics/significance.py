@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from softgrade.metrics.statistics import Statistics, Totals
 
+RESAMPLES = 1000
+
 Score = Callable[[Totals], Mapping[str, float]]
 Resampled = dict[str, NDArray[np.float64]]  # Each score on the whole set, and then on each resample.
 
@@ -20,7 +22,7 @@ class Interval(NamedTuple):
     high: float
 
 
-def resampled(statistics: Statistics, score: Score, resamples: int = 1000) -> Resampled:
+def resampled(statistics: Statistics, score: Score, resamples: int = RESAMPLES) -> Resampled:
     """The draws depend only on the number of rows, so every system's are the same: that is what pairs them."""
     rows = len(next(iter(statistics.values())))
     drawn = np.random.default_rng(0).multinomial(rows, np.full(rows, 1 / rows), resamples)
@@ -41,3 +43,13 @@ def interval(by_seed: Sequence[NDArray[np.float64]]) -> Interval:
     defined = means[~np.isnan(means)]
     low, high = np.quantile(defined, [0.025, 0.975]).tolist() if len(defined) else (np.nan, np.nan)
     return Interval(float(whole.mean()), low, high)
+
+
+def p_value(difference: NDArray[np.float64]) -> float:
+    """Two-sided, for a difference of two entries of `resampled`: twice the share of resamples on zero's rarer side.
+
+    One is added to each count, since so many resamples can't show that p is 0.
+    """
+    draws = difference[1:][~np.isnan(difference[1:])]
+    rarer = int(min((draws <= 0).sum(), (draws >= 0).sum()))
+    return min(1.0, 2 * (rarer + 1) / (len(draws) + 1))

@@ -31,15 +31,21 @@ def _ratio(part: float, whole: float) -> float:
     return part / whole if whole else float("nan")
 
 
-def grade_statistics(outputs: Sequence[str], grades: Sequence[int], counts: WordCounts) -> Statistics:
-    """Those that need no reference."""
+def grade_statistics(outputs: Sequence[str], grades: Sequence[int] | None, counts: WordCounts | None) -> Statistics:
+    """Those that need no reference. MPMI's need the grades and the counts."""
     readability = np.array([pooled_readability([output]) for output in outputs]).reshape(-1, 3)
+    if grades is None or counts is None:
+        return {"readability": readability}
     return {"readability": readability, "pmi": pmi_totals(outputs, grades, counts)[:, :2]}
 
 
 def grade_scores(totals: Totals) -> dict[str, float]:
-    counts = totals["readability"].tolist()
-    return {"fkgl": flesch_kincaid(*counts) if counts[0] else float("nan"), "mpmi": _ratio(*totals["pmi"].tolist())}
+    """FKGL and MPMI, from sums of `grade_statistics`. Each is NaN if there are no words."""
+    words, sentences, syllables = totals["readability"].tolist()
+    scores = {"fkgl": flesch_kincaid(words, sentences, syllables) if words else float("nan")}
+    if "pmi" in totals:
+        scores["mpmi"] = _ratio(*totals["pmi"].tolist())
+    return scores
 
 
 def reference_statistics(

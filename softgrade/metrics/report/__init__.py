@@ -1,0 +1,1 @@
+"""A comparison as one HTML page, with no script and nothing to fetch."""
