@@ -19,6 +19,8 @@ from tests.toys import graded_pairs
 CONFIG = {
     "model_type": "t5",
     "feed_forward_proj": "gated-gelu",
+    "tie_word_embeddings": False,
+    "decoder_start_token_id": 0,
     "vocab_size": 192,
     "d_model": 32,
     "num_heads": 2,

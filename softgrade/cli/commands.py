@@ -18,6 +18,7 @@ _COMMANDS = {
     "models": "list, download and remove the models",
     "train": "train a model",
     "evaluate": "score outputs: SARI, BLEU, MPMI and the rest",
+    "export": "write a T5 model for PEFT or transformers",
     "grade": "measure a text's Flesch-Kincaid grade level",
     "weights": "show the words that the loss favours at each grade",
 }

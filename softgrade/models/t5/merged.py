@@ -27,12 +27,20 @@ def merged_arrays(stored: StoredModel, on_progress: OnProgress = ignore_progress
     return _with_adapter(stored, on_progress) if stored.config["lora_rank"] else _fully_trained(stored)
 
 
+def adapter_prefix(name: str) -> str | None:
+    """Where the adapter of the base's array of this name is stored, if it has one. "/down" and "/up" follow.
+
+    >>> adapter_prefix("encoder/layer_0/own/key/kernel"), adapter_prefix("embedding")
+    ('lora/encoder/layer_0/own/key', None)
+    """
+    return f"{LORA}/{name.removesuffix('/kernel')}" if "/layer_" in name and name.endswith("/kernel") else None
+
+
 def _with_adapter(stored: StoredModel, on_progress: OnProgress) -> Arrays:
     assert stored.base
     adapter = stored.arrays()
     for name, array in stored.base.arrays(on_progress):
-        if "/layer_" in name and name.endswith("/kernel"):
-            matrix = f"{LORA}/{name.removesuffix('/kernel')}"
+        if matrix := adapter_prefix(name):
             with reading(stored.folder):
                 down, up = (adapter.pop(f"{matrix}/{half}").astype(np.float32) for half in ("down", "up"))
                 array = array + (LORA_SCALE * up.T) @ down.T  # A kernel is [outputs, inputs].

@@ -8,6 +8,12 @@ from softgrade.models.t5.pretrained import Pretrained
 from softgrade.text.t5_vocabulary import END, PAD, UNKNOWN, T5Vocabulary
 
 
+def prompt(grade: int | None, condense: bool = False) -> str:
+    """The words in front of the source. A model that is not told the grade has None."""
+    task = "Shorten" if condense else "Rewrite"
+    return f"{task}:" if grade is None else f"{task} for grade {grade}:"
+
+
 @dataclass(frozen=True, kw_only=True)
 class T5Text:
     """The tokeniser's half of `models.protocol.Model`, which documents these methods.
@@ -42,8 +48,7 @@ class T5Text:
         return self.vocabulary.decode(ids, source)
 
     def source_ids(self, tokens: Sequence[int], grade: int, condense: bool = False) -> list[int]:
-        task = "Shorten" if condense else "Rewrite"
-        return [*self.tokenize(f"{task} for grade {grade}:" if self.grade_token else f"{task}:"), *tokens, END]
+        return [*self.tokenize(prompt(grade if self.grade_token else None, condense)), *tokens, END]
 
     def output_limit(self, tokens: int) -> int:
         return 3 * tokens // 2 + 16
