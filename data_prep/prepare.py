@@ -19,6 +19,12 @@ class Prepared(NamedTuple):
     splits: dict[str, list[Pair]]
     outcomes: dict[str, Counter[str]]  # For "read", each reason to drop a pair, and "kept": the pairs by corpus.
 
+    @property
+    def dropped(self) -> dict[str, int]:
+        """How many pairs were dropped for each reason. With those that were kept, they add up to those read."""
+        totals = {outcome: counts.total() for outcome, counts in self.outcomes.items()}
+        return {outcome: total for outcome, total in totals.items() if total and outcome not in ("read", "kept")}
+
 
 def corpus_of(pair: Pair) -> str:
     return (pair.document or "").partition("/")[0]
@@ -35,6 +41,7 @@ def prepare_open_corpora() -> Prepared:
 
 
 def prepare(raw_pairs: Iterable[RawPair], protected: Sequence[str]) -> Prepared:
+    """Filters, grades and splits the pairs, and counts all that it drops. No pair near a `protected` text is kept."""
     filters = Filters(protected)
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     splits: dict[str, list[Pair]] = {split: [] for split in SPLITS}

@@ -9,11 +9,12 @@ import pytest
 
 from experiments.__main__ import main
 from experiments.study import held_out, running
-from experiments.study.claims import CLAIMS
-from experiments.study.plan import PAPERS_SYSTEMS, STARTER, STARTER_RESULTS, read_study
+from experiments.study.claims import CLAIMS, NOT_REPLICATED, REPLICATED, UNDECIDED
+from experiments.study.plan import PAPERS_SYSTEMS, STARTER, STARTER_RESULTS, TOKEN_ONLY, OtherTest, read_study
 from experiments.study.rendering import Figure, Table
-from experiments.study.results import Mean
-from softgrade import SoftgradeError
+from experiments.study.results import Mean, Results
+from experiments.study.tables import tables
+from softgrade import SoftgradeError, SoftgradeWarning
 from softgrade.metrics.significance import Interval
 from tests.newsela_fixture import write_aligned
 from tests.toys import TINY
@@ -123,7 +124,7 @@ def test_a_part_of_a_study_has_only_seeds_that_can_be_set_against_the_baseline()
 @pytest.mark.filterwarnings("ignore::softgrade.SoftgradeWarning")
 def test_the_committed_tables_follow_from_the_committed_measures(public_data, tmp_path, monkeypatch):
     monkeypatch.setattr(running, "run_training", lambda config, *_: pytest.fail(f"{config.out} is not measured"))
-    report = running.run_study(read_study(), tmp_path, reuse=STARTER_RESULTS)
+    report = running.run_study(read_study(), tmp_path, reuse=STARTER_RESULTS, so_far=True)
     assert report.markdown() == (STARTER_RESULTS / "tables.md").read_text(encoding="utf-8")
 
 
@@ -166,6 +167,7 @@ def test_the_notebooks_run(toy_study, tmp_path, monkeypatch, name):
         ("[systems.x]\nseeds = 3", "seeds cannot be 3"),
         ("[systems.x]\nmodel_of = 'y'", "model_of must name"),
         ("[systems.x]\nweighting = 'no_such:thing'", "MODULE:FUNCTION"),
+        ("[systems.x]\nagainst = 'y'", "against must name"),
         ("[systems.S2S]", "must differ"),
         ("[tests.x]\ndata = 'asset'", "a grade"),
         ("[system.x]", "no key 'system'"),
@@ -178,9 +180,42 @@ def test_a_mistake_in_the_file_is_refused_before_any_run(tmp_path, addition, mes
 
 
 def test_a_verdict_follows_the_interval_and_the_papers_sign():
-    lowers = next(claim for claim in CLAIMS if claim.paper < 0)
-    found = [Interval(-2, -3, -1), Interval(2, 1, 3), Interval(-2, -3, 1), Interval(*[np.nan] * 3)]
-    assert list(map(lowers.verdict, found)) == ["held", "not held", "too small to tell", "too small to tell"]
+    raises = next(claim for claim in CLAIMS if claim.text == "PPMI raises BLEU")  # By 1.04, in the paper.
+    for low, high, verdict in [
+        (-0.44, 0.12, NOT_REPLICATED),
+        (0.1, 0.9, NOT_REPLICATED),
+        (-3, -1, NOT_REPLICATED),
+        (0.1, 1.5, REPLICATED),
+        (2, 3, REPLICATED),
+        (-0.1, 1.5, UNDECIDED),
+        (np.nan, np.nan, UNDECIDED),
+    ]:
+        assert raises.verdict(Interval((low + high) / 2, low, high)) == verdict
+        assert raises._replace(paper=-1.04).verdict(Interval(-(low + high) / 2, -high, -low)) == verdict
+
+
+@pytest.mark.filterwarnings("ignore::softgrade.SoftgradeWarning")
+@pytest.mark.parametrize("follows", [True, False])
+def test_verdicts_need_a_baseline_that_follows_the_grade(follows):
+    """Committed runs stand in for the token-only ones. A baseline that ignores the grade writes as s2s does."""
+    study = replace(read_study().only(*(name + TOKEN_ONLY for name in PAPERS_SYSTEMS)).with_seeds([0]), tests={})
+    stand_ins = {name + TOKEN_ONLY: name if follows else "s2s" for name in PAPERS_SYSTEMS} | {"s2s+grade": "s2s+grade"}
+    measures = {
+        (name, 0): running.Measures.load(STARTER_RESULTS / "runs" / f"{run.lower()}.seed-0.npz")
+        for name, run in stand_ins.items()
+    }
+    sets = held_out.sets_of(study, running.load_splits(None), "test")
+    found = tables(Results(study, "test", sets, running.WordCounts({2: {"a": 1}}), measures))
+    verdicts = {row[4] for row in found["the-papers-claims-token-only"].rows}
+    assert verdicts == ({REPLICATED, NOT_REPLICATED, UNDECIDED} if follows else {UNDECIDED})
+    assert "s2s+grade+PPMI, token only (less s2s+grade, token only)" in [row[0] for row in found["differences"].rows]
+
+
+def test_every_pair_of_onestopenglish_is_scored_or_accounted_for(public_data):
+    with pytest.warns(SoftgradeWarning, match="training lacks: 374; a copy"):
+        found = held_out._other("news", OtherTest("onestopenglish"), "test", set(range(2, 10)))
+    left_out, _, read = found.left_out.replace(",", "").split()[:3]
+    assert len(found.pairs) == int(read) - int(left_out) == 446
 
 
 def test_text_stays_text_in_each_format():

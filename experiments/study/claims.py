@@ -5,19 +5,37 @@ from typing import NamedTuple
 from experiments.study.plan import GRADE, PPMI, S2S, TFIDF
 from softgrade.metrics.significance import Interval
 
+REPLICATED, NOT_REPLICATED, UNDECIDED = "replicated", "not replicated at the paper's size", "undecided"
+# A baseline follows the grade if the token surely parts the highest and the lowest grade's FKGL by this much.
+# The paper's own baseline parts them by 3.1.
+LEAST_GRADE_GAP = 1.0
+
 
 class Claim(NamedTuple):
+    """The paper found that `system` differs from `against` (or, for None, from zero) by `paper`."""
+
     text: str
     system: str
     against: str | None
     metric: str
-    paper: float  # The difference in its Tables 2, 4 and 6. Those of Table 6's counts are on only 25 sentences.
+    paper: float  # The difference in its Tables 2, 4 and 6.
     in_table_4: bool = False
 
     def verdict(self, found: Interval) -> str:
-        if found.low > 0 or found.high < 0:
-            return "held" if (found.low > 0) == (self.paper > 0) else "not held"
-        return "too small to tell"
+        """What this study's 95% interval says of the claim."""
+        # Measured in the direction of the paper's finding.
+        least, most = (found.low, found.high) if self.paper > 0 else (-found.high, -found.low)
+        if most < abs(self.paper):
+            return NOT_REPLICATED
+        return REPLICATED if least > 0 else UNDECIDED
+
+    def for_pairs(self, pairs: int) -> "Claim":
+        """The paper counted deletions on 25 sentences, so its differences grow with the size of a test set."""
+        return self._replace(paper=self.paper * pairs / 25) if self.metric.startswith("deletions") else self
+
+    def among(self, suffix: str) -> "Claim":
+        """The same claim, of the systems whose names end in `suffix`."""
+        return self._replace(system=self.system + suffix, against=self.against and self.against + suffix)
 
 
 CLAIMS = [

@@ -1,6 +1,7 @@
 """What every system is scored on, and its outputs as statistics with a row for each distinct source."""
 
 import random
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,8 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from data_prep.benchmarks import asset, turkcorpus
-from data_prep.onestopenglish import onestopenglish
-from data_prep.prepare import prepare
+from experiments.study.pinned import pinned_pairs
 from experiments.study.plan import EVERY_GRADE, OWN, OtherTest, Study
 from softgrade.corpus.pairs import Pair
 from softgrade.corpus.splits import Splits, load_splits
@@ -30,6 +30,7 @@ _MOST_WORDS_SHOWN = 30  # A source that is too long for a model comes back as it
 class TestSet:
     pairs: Sequence[Pair]
     references: Sequence[Sequence[str]]  # A list for each. Table 4's set has none.
+    left_out: str = ""  # How many pairs of the split it lacks, and why.
 
     @property
     def sources(self) -> list[str]:
@@ -93,18 +94,26 @@ def sets_of(study: Study, splits: Splits, split: str) -> Mapping[str, TestSet]:
     return {OWN: own, **others} | ({EVERY_GRADE: TestSet(lower, [])} if lower else {})
 
 
-def _at_grades(pairs: Sequence[Pair], trained: set[int], name: str) -> TestSet:
+def _at_grades(
+    pairs: Sequence[Pair], trained: set[int], name: str, dropped: Mapping[str, int] | None = None
+) -> TestSet:
+    """`dropped` counts, by their reasons, the pairs that filters have already taken from `pairs`."""
     kept = [pair for pair in pairs if pair.grade in trained]
     if not kept:
         raise SoftgradeError(f"{name} has no pairs at the grades of the training pairs")
-    if len(kept) < len(pairs):
-        warn(f"{name}: left out {len(pairs) - len(kept):,} of {len(pairs):,} pairs, at grades that training lacks")
-    return TestSet(kept, [[pair.target for pair in kept]])
+    reasons = Counter(dropped) + Counter({"at grades that training lacks": len(pairs) - len(kept)})
+    left_out = ""
+    if reasons:
+        listed = "; ".join(f"{reason}: {count:,}" for reason, count in reasons.most_common())
+        left_out = f"{reasons.total():,} of {reasons.total() + len(kept):,} pairs ({listed})"
+        warn(f"{name}: left out {left_out}")
+    return TestSet(kept, [[pair.target for pair in kept]], left_out)
 
 
 def _other(name: str, test: OtherTest, split: str, trained: set[int]) -> TestSet:
     if test.data == "onestopenglish":
-        return _at_grades(prepare(onestopenglish(split), []).splits[split], trained, name)
+        pairs, dropped = pinned_pairs(split)
+        return _at_grades(pairs, trained, name, dropped)
     if test.grade is None:
         return _at_grades(getattr(load_splits(test.data), split), trained, name)
     if test.grade not in trained:

@@ -15,6 +15,7 @@ from softgrade.text.grades import parse_grade
 STARTER = Path(__file__).with_name("starter.toml")
 STARTER_RESULTS = Path(__file__).with_name("results")
 PAPERS_SYSTEMS = S2S, GRADE, TFIDF, PPMI = "s2s", "s2s+grade", "s2s+grade+TFIDF", "s2s+grade+PPMI"
+TOKEN_ONLY = ", token only"  # Ends the names of those four when they have no help that the paper's models lack.
 OWN, EVERY_GRADE = "corpus", "every grade"  # The test sets that each study has.
 
 _STUDY_KEYS = {
@@ -28,7 +29,14 @@ _STUDY_KEYS = {
     "systems": dict,
     "tests": dict,
 }
-_SYSTEM_KEYS = {"seeds": list, "weighting": str, "shuffled": bool, "model_of": str, "pmi_bias": int | float}
+_SYSTEM_KEYS = {
+    "seeds": list,
+    "against": str,
+    "weighting": str,
+    "shuffled": bool,
+    "model_of": str,
+    "pmi_bias": int | float,
+}
 _SET_BY_THE_STUDY = {"data", "out", "seed", "preset"}
 
 
@@ -41,6 +49,7 @@ def slug(name: str) -> str:
 class System:
     settings: Mapping[str, Any] = field(default_factory=dict)  # Of `train`.
     seeds: Sequence[int] | None = None  # In place of the study's.
+    against: str | None = None  # A system to compare it with, besides the baseline.
     weighting: Callable[..., Any] | None = None
     shuffled: bool = False  # Each word takes another's row of the table.
     model_of: str | None = None  # It decodes with that system's models, and trains none.
@@ -107,10 +116,10 @@ class Study:
         return make_config(self.preset, data=self.data, seed=seed, **settings)
 
     def only(self, *names: str) -> "Study":
-        """With the baseline, and any system whose models they use."""
+        """With the baseline, and any system whose models they use or that they are compared against."""
         if unknown := [name for name in names if name not in self.systems]:
             raise SoftgradeError(f"there is no system {unknown[0]!r}: choose from {'; '.join(self.systems)}")
-        kept = {self.baseline, *names, *map(self.trainer_of, names)}
+        kept = {self.baseline, *names, *map(self.trainer_of, names), *(self.systems[name].against for name in names)}
         return replace(self, systems={name: system for name, system in self.systems.items() if name in kept})
 
     def with_seeds(self, seeds: Sequence[int]) -> "Study":
@@ -150,6 +159,9 @@ def read_study(path: str | Path = STARTER) -> Study:
     try:
         stated = _typed(stated, _STUDY_KEYS, "the study")
         systems = {name: _system(name, table) for name, table in stated.get("systems", {}).items()}
+        for name, system in systems.items():
+            if system.against not in (None, *systems):
+                raise SoftgradeError(f"system {name}: against must name a system, not {system.against!r}")
         tests = {name: _test(name, table) for name, table in stated.get("tests", {}).items()}
         stated.update(systems=systems, tests=tests, settings=_named(stated.get("settings", {})))
         return Study(**stated)

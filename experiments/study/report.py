@@ -31,6 +31,8 @@ class Report:
 
     def write(self) -> None:
         files = {f"{name}.csv": table.csv() for name, table in self._tables.items()}
+        if "not-run" not in self._tables:  # The study has been finished since that table was written.
+            (self.folder / "not-run.csv").unlink(missing_ok=True)
         latex = "\n".join([_PACKAGES, *(table.latex() for table in self._tables.values())])
         for name, text in (files | {"tables.md": self.markdown(), "tables.tex": latex}).items():
             write_text(self.folder / name, text)

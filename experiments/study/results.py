@@ -34,7 +34,13 @@ def _table_4_scores(grades: Sequence[int], totals: Totals) -> dict[str, float]:
     errors = [scores["fkgl"] - grade for grade, scores in found.items()]
     by_grade = {f"{name} {grade}": value for grade, scores in found.items() for name, value in scores.items()}
     mpmi = fmean(scores["mpmi"] for scores in found.values())
-    return by_grade | {"grade_mae": fmean(map(abs, errors)), "grade_bias": fmean(errors), "mpmi": mpmi}
+    gap = found[max(grades)]["fkgl"] - found[min(grades)]["fkgl"]
+    return by_grade | {
+        "grade_mae": fmean(map(abs, errors)),
+        "grade_bias": fmean(errors),
+        "grade_gap": gap,
+        "mpmi": mpmi,
+    }
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,7 @@ class Results:
     sets: Mapping[str, TestSet]
     counts: WordCounts
     measures: Mapping[tuple[str, int], Measures]  # By system and seed.
+    not_run: Sequence[tuple[str, int]] = ()  # The plan's other runs.
     _resampled: dict[tuple[str, int, str], Resampled] = field(default_factory=dict)
 
     def runs(self, system: str) -> list[Measures]:

@@ -52,12 +52,12 @@ def run_study(
         finished = {run: found for run in runs if (found := runner.finished(*run))}
         study = study.within(finished)
         measures = {(name, seed): finished[name, seed] for name in study.systems for seed in study.seeds_of(name)}
-        if absent := [f"{name}, seed {seed}" for name, seed in runs if (name, seed) not in measures]:
-            tell("not yet in the tables", "; ".join(absent))
     else:
         done = {run: runner.measures(*run, wait=False) for run in runs}
         measures = {run: found for run in runs if (found := done[run] or runner.measures(*run, wait=True))}
-    report = Report(Results(study, split, runner.sets, runner.counts, measures), runner.results)
+    if not_run := [run for run in runs if run not in measures]:
+        tell("not yet in the tables", "; ".join(f"{name}, seed {seed}" for name, seed in not_run))
+    report = Report(Results(study, split, runner.sets, runner.counts, measures, not_run), runner.results)
     report.write()
     return report
 
@@ -79,7 +79,7 @@ class _Runner:
         self._outputs, self.results = out / f"outputs{suffix}", out / f"results{suffix}"
         shared = study.config(study.baseline, 0)
         self._splits = load_splits(study.data, shared.encoding)
-        self.counts = WordCounts.of(graded_texts(self._splits.train, shared.count_sides))
+        self.counts = WordCounts.of(graded_texts(self._splits.train, shared.count_sides), shared.count_sides)
         self.sets = sets_of(study, self._splits, split)
         for name, test in self.sets.items():
             test.write(self._outputs / slug(name))

@@ -1,9 +1,10 @@
 """The paper's tables, and the study's own, from its results."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from experiments.study.claims import CLAIMS, Claim
-from experiments.study.plan import EVERY_GRADE, OWN, PPMI, slug
+from experiments.study.claims import CLAIMS, LEAST_GRADE_GAP, UNDECIDED, Claim
+from experiments.study.plan import EVERY_GRADE, GRADE, OWN, PPMI, S2S, TOKEN_ONLY, slug
 from experiments.study.rendering import Cell, Figure, Table
 from experiments.study.results import Mean, Results
 
@@ -28,7 +29,14 @@ def _places(metric: str) -> int:
 def _described(results: Results, test: str) -> str:
     name, found = "The corpus" if test == OWN else test, results.sets[test]
     grade = f", at grade {found.grades[0]}" if len(found.grades) == 1 else ""
-    return f"{name}'s {results.split} split: {len(found.pairs):,} pairs of {len(set(found.sources)):,} sources{grade}."
+    size = f"{len(found.pairs):,} pairs of {len(set(found.sources)):,} sources{grade}"
+    left_out = f" It leaves out {found.left_out}." if found.left_out else ""
+    return f"{name}'s {results.split} split: {size}.{left_out}"
+
+
+def _mpmi_scale(results: Results) -> str:
+    counted = "sources and targets" if results.counts.sides == "both" else "targets"
+    return f"MPMI is on the scale {results.counts.sides}, from the training {counted}."
 
 
 def _means(results: Results, test: str, metrics: Mapping[str, str]) -> list[list[Cell]]:
@@ -47,7 +55,7 @@ def _table_2(results: Results, test: str) -> Table:
         [name, "", *(Figure(Mean(row[m]), _places(m)) for m in metrics)] for name, row in scores.items()
     ]
     scale = f"SARI is {results.study.sari}, and BLEU {'lowercased' if results.study.lowercase else 'cased'}."
-    caption = f"{_described(results, test)} {scale} {_MEANS}"
+    caption = f"{_described(results, test)} {scale} {_mpmi_scale(results)} {_MEANS}"
     return Table(
         _title("Table 2", test), caption, ["system", "seeds", *metrics.values()], rows + _means(results, test, metrics)
     )
@@ -60,11 +68,15 @@ def _differences(results: Results, test: str) -> Table:
         columns += [(test, metric, _SHARES[metric]) for metric in ("recall", "precision")]
     if test == OWN and EVERY_GRADE in results.sets:
         columns.append((EVERY_GRADE, "grade_mae", "grade MAE"))
-    rows: list[list[Cell]] = [
-        [system, str(len(results.runs(system))), *(_difference(results, system, baseline, t, m) for t, m, _ in columns)]
-        for system in results.study.systems
-        if system != baseline
-    ]
+
+    def row(label: str, system: str, against: str) -> list[Cell]:
+        differences = (_difference(results, system, against, scored_on, metric) for scored_on, metric, _ in columns)
+        return [label, str(len(results.shared_seeds(system, against))), *differences]
+
+    rows = [row(name, name, baseline) for name in results.study.systems if name != baseline]
+    for name, system in results.study.systems.items():
+        if system.against and system.against in results.study.systems:
+            rows.append(row(f"{name} (less {system.against})", name, system.against))
     caption = (
         f"Each system less {baseline}, over the same seeds, with the 95% interval of 1,000 paired resamples of sources "
         "and seeds. Bold excludes zero. With one seed, the interval leaves out the spread between runs."
@@ -98,6 +110,8 @@ def _table_4(results: Results, measure: str) -> Table:
     caption = f"{len(set(test.sources)):,} sources, each rewritten for every grade below its own. {_MEANS}"
     if measure == "fkgl":
         caption += " Where a system's training grades were measured by FKGL, this is the ruler that made its labels."
+    else:
+        caption += f" {_mpmi_scale(results)}"
     return Table(
         f"Table 4: {measure.upper()}",
         caption,
@@ -135,29 +149,55 @@ def _training(results: Results) -> Table:
     return Table("Training", caption, header, rows)
 
 
-def _claims(results: Results) -> Table:
+def _follows_the_grade(results: Results, suffix: str) -> bool:
+    """Whether the baseline writes differently for different grades. If not, a loss has no control to add to."""
+    if EVERY_GRADE not in results.sets or GRADE + suffix not in results.study.systems:
+        return False
+    # Lower grades have more sources, which alone makes a gap. A system that is never told the grade shows how much.
+    untold = S2S + suffix if S2S + suffix in results.study.systems else None
+    gap = results.difference(GRADE + suffix, untold, EVERY_GRADE, "grade_gap")
+    return gap is not None and gap.low >= LEAST_GRADE_GAP
+
+
+def _claims(results: Results, suffix: str = "") -> Table:
+    """Of the four systems whose names end in `suffix`."""
     others = [name for name in results.sets if name not in (OWN, EVERY_GRADE)]
+    can_decide = _follows_the_grade(results, suffix)
 
     def verdict(claim: Claim, test: str) -> str:
         applies = claim.metric in _TABLE_2 or len(results.sets[test].references) <= 1
         found = results.difference(claim.system, claim.against, test, claim.metric) if applies else None
-        return claim.verdict(found) if found else ""
+        if found is None:
+            return ""
+        return claim.for_pairs(len(results.sets[test].pairs)).verdict(found) if can_decide else UNDECIDED
 
     rows: list[list[Cell]] = []
-    for claim in CLAIMS:
+    for claim in (claim.among(suffix) for claim in CLAIMS):
         test = EVERY_GRADE if claim.in_table_4 else OWN
         if test in results.sets and {claim.system, claim.against} <= {*results.study.systems, None}:
             found = _difference(results, claim.system, claim.against, test, claim.metric)
             elsewhere = ["" if claim.in_table_4 else verdict(claim, name) for name in others]
             seeds = str(len(results.shared_seeds(claim.system, claim.against)))
-            paper = Figure(Mean(claim.paper), _places(claim.metric))
+            paper = Figure(Mean(claim.for_pairs(len(results.sets[test].pairs)).paper), _places(claim.metric))
             rows.append([claim.text, seeds, paper, found, verdict(claim, test), *elsewhere])
     caption = (
-        "The paper's difference on Newsela, beside this study's. A claim held if the whole 95% interval lies on the "
-        "paper's side of zero, and did not if it lies on the other. Nothing corrects for the number of claims."
+        "The paper's difference on Newsela, beside this study's and its 95% interval. A claim is not replicated at the "
+        "paper's size if the whole interval falls short of that size. Otherwise it is replicated if the interval "
+        "excludes zero, and undecided if it does not. The paper's counts of deletions are scaled from its 25 "
+        "sentences to the test set. Nothing corrects for the number of claims."
     )
+    if not can_decide:
+        caption += f" Here all are undecided, since {GRADE + suffix} is not shown to follow the grade."
     header = ["claim", "seeds", "paper", "here", "verdict", *(f"on {name}" for name in others)]
-    return Table("The paper's claims", caption, header, rows)
+    return Table(f"The paper's claims{suffix}", caption, header, rows)
+
+
+def _not_run(results: Results) -> Table:
+    seeds = defaultdict(list)
+    for system, seed in results.not_run:
+        seeds[system].append(str(seed))
+    caption = "The plan has these runs too. They have not been run, so no table says anything of them."
+    return Table("Not run", caption, ["system", "seeds"], [[name, ", ".join(own)] for name, own in seeds.items()])
 
 
 def _title(title: str, test: str) -> str:
@@ -165,7 +205,7 @@ def _title(title: str, test: str) -> str:
 
 
 def _tables(results: Results) -> Iterator[Table]:
-    yield _claims(results)
+    yield from (_not_run(results), _claims(results), _claims(results, TOKEN_ONLY))
     for name, test in results.sets.items():
         if test.references:
             yield from (_table_2(results, name), _differences(results, name))
