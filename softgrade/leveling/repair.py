@@ -3,12 +3,19 @@
 Nothing here is trusted: whatever it makes is verified against the source, like any other candidate.
 """
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 from softgrade.text.alignment import Edit, edits_between, with_edits
 from softgrade.text.word_forms import content_lemmas
+from softgrade.text.words import words
 from softgrade.verification.protocol import Fault, Span
+
+_JOINT = re.compile(
+    r"[;:] | ?[—–] ?(?!\d)|,? (?:and|but|because|so|which|while|such as|including) |, (?:who|where|or|as|with|\w+ing) "
+)
+_SHORTEST_HALF = 5  # Words.
 
 
 def without_fault(source: str, rewrite: str, fault: Fault) -> str | None:
@@ -44,6 +51,17 @@ def opening_before_fault(source: str, rewrite: str, fault: Fault) -> str | None:
         restored = source[edit.start : edit.end] or "".join(f" {word}" for word in source[edit.end :].split()[:1])
         return (rewrite[: edit.output_start] + restored).strip() or None
     return None
+
+
+def openings_to_split_at(sentence: str) -> list[str]:
+    """The sentence up to each place where a new clause begins, with a full stop. The most even split comes first.
+
+    >>> openings_to_split_at("The old river bends to the west, where it meets the sea.")
+    ['The old river bends to the west.']
+    """
+    joints = [match.start() for match in _JOINT.finditer(sentence)]
+    even = [at for at in joints if min(len(words(sentence[:at])), len(words(sentence[at:]))) >= _SHORTEST_HALF]
+    return [sentence[:at] + "." for at in sorted(even, key=lambda at: abs(2 * at - len(sentence)))]
 
 
 def joined(source: str, first: str, second: str) -> str | None:

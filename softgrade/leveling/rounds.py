@@ -114,6 +114,17 @@ def simplify_again(need: Need) -> Iterator[Proposal]:
             yield Search(part, need.grade - 1, within=need.current.text)
 
 
+def split_at_a_joint(need: Need) -> Iterator[Proposal]:
+    """The longest sentence of the current choice is ended early, and the engine writes the rest as a new one."""
+    text = need.sentence.source.text if need.current is need.sentence.unchanged else need.current.text
+    longest = max(sentences(text), key=len)
+    for opening in repair.openings_to_split_at(longest):
+        search = Search(longest, need.grade, opening, within=text if longest != need.sentence.source.text else "")
+        if search not in need.sentence.tried:
+            yield search
+            return
+
+
 def join_sound_edits(need: Need) -> Iterator[Proposal]:
     """The easiest mix of two usable rewrites' edits."""
     easiest = sorted(need.sentence.usable, key=lambda option: option.level)[:_MOST_JOINED]
@@ -143,6 +154,6 @@ LATER_ROUNDS: tuple[tuple[Round, ...], ...] = (
     (restore_words,),
     (at_nearby_grades, restore_words),
     (search_from_the_fault, restore_words),
-    (simplify_again, join_sound_edits, restore_words),
+    (simplify_again, split_at_a_joint, join_sound_edits, restore_words),
     (restore_words, join_sound_edits),
 )
