@@ -2,7 +2,9 @@
 
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
 from statistics import median
 
 from experiments.speed import waits
@@ -97,8 +99,8 @@ def weights(rounds: int) -> None:
     print(f"The weight table from a million pairs, seconds: {spread(found['table']['table'], 1)}\n", flush=True)
 
 
-def commands(rounds: int) -> None:
-    rows = [*waits.commands(rounds), *waits.documents(rounds)]
+def commands(rounds: int, earlier: Path | None = None) -> None:
+    rows = list(waits.commands(rounds, earlier))
     print_table(["whole process", "first run, s", "later runs, s", "first run, GB", "later runs, GB"], rows)
 
 
@@ -122,9 +124,11 @@ def main(argv: Sequence[str] | None = None) -> None:
     usual = [part for part in PARTS if part != "accelerator"]
     parser.add_argument("--only", nargs="+", choices=PARTS, default=usual, help="default: all but accelerator")
     parser.add_argument("--rounds", type=positive, default=3, metavar="N", help="default: %(default)s")
+    parser.add_argument("--earlier", type=Path, metavar="DIR", help="a checkout of another version, for `commands`")
     arguments = parser.parse_args(argv)
+    parts = PARTS | {"commands": partial(commands, earlier=arguments.earlier)}
     for part in arguments.only:
-        PARTS[part](arguments.rounds)
+        parts[part](arguments.rounds)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,8 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
+from itertools import cycle
+from pathlib import Path
 
 import numpy as np
 
@@ -23,38 +25,46 @@ def weight_table() -> Reading:
     return {"table": seconds(lambda: weight_table(count_ids(graded, len(words))).block_until_ready())}
 
 
-def _run(command: Sequence[str], cache: str) -> Reading:
-    return in_a_process(["-m", *command], cache)[1]
+def _run(command: Sequence[str], cache: str, checkout: Path | None) -> Reading:
+    """`checkout` is another version of softgrade, whose code is run in place of this one's."""
+    if checkout is None:
+        return in_a_process(["-m", *command], cache)[1]
+    return in_a_process(["-P", "-m", *command], cache, PYTHONPATH=str(checkout))[1]
+
+
+def _texts(words: int, count: int) -> list[str]:
+    """Different texts of at least so many words: the starter corpus's test documents, at their highest grade."""
+    sentences = (ladder.rewrites[max(ladder.rewrites)] for ladder in cycle(ladders("test")))
+    texts = [""] * count
+    for number in range(count):
+        while len(texts[number].split()) < words:
+            texts[number] += next(sentences) + " "
+    return texts
+
+
+def commands(rounds: int, earlier: Path | None = None) -> Iterator[Row]:
+    """Whole processes, each with another text. The first run of each has no compiled code.
+
+    `earlier` is a checkout of another version, which takes turns with this one.
+    """
+    decode = ["softgrade.decode", "--model", "t5", "--grades", "3,5,7"]
+    jobs = {
+        "decode --help": (["softgrade.decode", "--help"], 1),
+        "grade": (["softgrade.grade"], 300),
+        "one sentence at three grades": (decode, 1),
+        "300 words at three grades": (decode, 300),
+    }
+    versions: dict[str, Path | None] = {"": None} | ({", earlier": earlier} if earlier else {})
+    with tempfile.TemporaryDirectory() as caches:
+        for name, (command, words) in jobs.items():
+            readings: dict[str, list[Reading]] = {version: [] for version in versions}
+            for text in _texts(words, rounds + 1):
+                for version, checkout in versions.items():
+                    readings[version].append(_run([*command, text], f"{caches}/{name}{version}", checkout))
+            yield from (_row(name + version, found) for version, found in readings.items())
 
 
 def _row(name: str, readings: Sequence[Reading]) -> Row:
     first, *later = readings
     times, memory = [reading["seconds"] for reading in later], max(reading["memory"] for reading in later)
     return [name, f"{first['seconds']:.2f}", spread(times, 2), f"{first['memory']:.2f}", f"{memory:.2f}"]
-
-
-def commands(rounds: int) -> Iterator[Row]:
-    """Each command starts with no compiled code, and each of its runs has another sentence."""
-    decode = ["softgrade.decode", "--grades", "2-8"]
-    named = {
-        "decode --help": ["softgrade.decode", "--help"],
-        "grade": ["softgrade.grade"],
-        "decode, grades 2–8": decode,
-        "the same, --model t5": [*decode, "--model", "t5"],
-    }
-    texts = [ladder.original for ladder in ladders("valid")[: rounds + 1]]
-    for name, command in named.items():
-        with tempfile.TemporaryDirectory() as cache:
-            yield _row(name, [_run([*command, text], cache) for text in texts])
-
-
-def documents(rounds: int) -> Iterator[Row]:
-    """Each run has another text of just over 300 words."""
-    originals, texts = (ladder.original for ladder in ladders("valid")), [""] * (rounds + 1)
-    for number in range(len(texts)):
-        while len(texts[number].split()) < 300:
-            texts[number] += next(originals) + " "
-    for model in ("bilstm", "t5"):
-        with tempfile.TemporaryDirectory() as cache:
-            command = ["softgrade.decode", "--grades", "3,5,7", "--model", model]
-            yield _row(f"300 words at three grades, {model}", [_run([*command, text], cache) for text in texts])
