@@ -26,6 +26,14 @@ def keep_compiled_code() -> None:
     os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0.1")
 
 
+def let_idle_threads_sleep() -> None:
+    """CTranslate2's threads wait for each other by spinning, which wastes most of the time on a busy machine.
+
+    OpenMP reads this as it loads. A short spin still covers the gap between two products.
+    """
+    os.environ.setdefault("GOMP_SPINCOUNT", "2000")
+
+
 def mend_compiled_code(warning: str) -> bool:
     """Empties softgrade's cache if this warning is JAX's of damage to it, and gives whether it was.
 

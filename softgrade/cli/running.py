@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from softgrade.cli.process import keep_compiled_code, mend_compiled_code
+from softgrade.cli.process import keep_compiled_code, let_idle_threads_sleep, mend_compiled_code
 from softgrade.cli.terminal import tell
 from softgrade.errors import SoftgradeError, SoftgradeWarning
 
@@ -21,6 +21,7 @@ def run(main: Callable[[], None]) -> None:
             tell("warning", message)
 
     keep_compiled_code()
+    let_idle_threads_sleep()
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # The hub logs each new try, and we report the outcome.
     logging.getLogger("absl").setLevel(logging.CRITICAL)  # Orbax logs advice for us, and errors that it raises too.
     if isinstance(sys.stdout, io.TextIOWrapper):

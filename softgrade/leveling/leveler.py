@@ -21,6 +21,7 @@ from softgrade.verification.protocol import Verifier
 _WORTH_ANOTHER_ROUND = 0.3  # Grades by which a passage is too hard.
 _STILL_HARD = 1.0  # Grades by which a sentence is.
 _SENTENCES_AT_ONCE = 40  # Enough to fill the models' batches.
+_BEAM_ON_REQUEST = 3
 _CONTEXT = 3  # Sentences on each side.
 
 Choices = dict[int, list[Option]]  # For each grade, an option for each of a passage's sentences.
@@ -70,8 +71,10 @@ class Leveler:
         sentence = self._sentence(draft, draft.passage_of(index), index)
         known = set(sentence.found)
         need = Need(sentence, self.engine.grades[0], draft.choice(index, grade))
+        # Greedy search would only find again what leveling has found.
+        settings = replace(draft.settings, beam=max(_BEAM_ON_REQUEST, draft.settings.nbest))
         for rounds in ((at_the_grade,), *LATER_ROUNDS):
-            self._try(rounds, [need], draft.settings)
+            self._try(rounds, [need], settings)
             if any(option.text not in known and need.could_use(option) for option in sentence.usable):
                 break
         return [option for text, option in sentence.found.items() if text not in known]

@@ -1,4 +1,4 @@
-"""The weighted loss: loss(t) = −f(y_t, l) · log p(y_t)."""
+"""The weighted loss, equation 2 of the paper: loss(t) = −f(y_t, l) · log p(y_t)."""
 
 from collections.abc import Callable
 

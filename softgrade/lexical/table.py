@@ -1,4 +1,4 @@
-"""From counts to the weight table f(w, l) = Func(w, l) + 1.
+"""From counts to the weight table f(w, l) = Func(w, l) + 1: equations 3 to 7 of the paper.
 
 Counts have a row for each word and a column for each grade. Columns with no counts are not grades of
 the corpus: they weigh 1 and are left out of D.
@@ -26,23 +26,24 @@ def _in_grade(counts: Table) -> Table:
 
 
 def tfidf(counts: Table) -> Table:
-    """TFIDF(w, l) = P(w | l) · log(D / DF(w)), with D grades, DF(w) of which have w."""
+    """Equation 3: TFIDF(w, l) = P(w | l) · log(D / DF(w)), with D grades, DF(w) of which have w."""
     grades = jnp.maximum((counts.sum(0) > 0).sum(), 1)
     grades_with_word = jnp.maximum((counts > 0).sum(1, keepdims=True), 1)
     return _in_grade(counts) * jnp.log(grades / grades_with_word)
 
 
 def pmi(counts: Table) -> Table:
-    """PMI(w, l) = log(P(w | l) / P(w)), and 0 for a word that the grade lacks."""
+    """Equation 4: PMI(w, l) = log(P(w | l) / P(w)), and 0 for a word that the grade lacks."""
     overall = counts.sum(1, keepdims=True) / counts.sum()
     return jnp.log(jnp.where(counts > 0, _in_grade(counts) / overall, 1))
 
 
 def ppmi(counts: Table) -> Table:
-    """PPMI(w, l) = max(PMI(w, l), 0)."""
+    """Equation 5: PPMI(w, l) = max(PMI(w, l), 0)."""
     return jnp.maximum(pmi(counts), 0)
 
 
+# Equation 7: Func is PPMI or TFIDF. With zeros in their place, the loss is plain cross-entropy.
 _FUNCTIONS: dict[str, Callable[[Table], Table]] = {"ce": jnp.zeros_like, "tfidf": tfidf, "ppmi": ppmi}
 
 
@@ -81,6 +82,7 @@ def weight_table(
     if not (strength >= 0 and count_smoothing >= 0 and 0 <= grade_smoothing < 1):
         raise SoftgradeError("strength and the smoothings must be at least 0, and grade_smoothing less than 1")
     smoothed = toward_the_corpus(toward_neighbours(counted, grade_smoothing), count_smoothing)
+    # Equation 6. The 1 keeps a word that suits no grade in the loss.
     return 1 + strength * jnp.where(counted.sum(1, keepdims=True) >= min_count, _FUNCTIONS[loss](smoothed), 0)
 
 
