@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import TypeVar
 
 from softgrade.documents.blocks import Picture, Style
 
 BLANK_STROKE = "_"
+_EDGES = attrgetter("left", "top", "right", "bottom")
 
 
 @dataclass(slots=True, eq=False)
@@ -108,8 +110,8 @@ AnyArea = TypeVar("AnyArea", bound=Area)
 
 def edges(areas: Sequence[Area]) -> tuple[float, float, float, float]:
     """The left, top, right and bottom of the smallest rectangle round the areas."""
-    left, top = min(area.left for area in areas), min(area.top for area in areas)
-    return left, top, max(area.right for area in areas), max(area.bottom for area in areas)
+    lefts, tops, rights, bottoms = zip(*map(_EDGES, areas), strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
 
 
 def word_at(text: str, left: float, right: float, baseline: float, size: float, style: Style, order: int) -> Word:

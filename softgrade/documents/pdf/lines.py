@@ -29,9 +29,11 @@ def line_of(words: Sequence[Word]) -> Line:
 
 def is_spaced(before: Word, word: Word) -> bool:
     """Whether there is a space between two neighbours."""
+    if word.after_space:
+        return True
     gap = (word.left - before.right) / max(before.size, word.size)
     # The hook of an "f" hangs over the space after it.
-    return gap > (0.03 if before.text[-1] == "f" and before.style == word.style else 0.15) or word.after_space
+    return gap > (0.03 if before.text[-1] == "f" and before.style == word.style else 0.15)
 
 
 def fragments(words: Iterable[Word]) -> list[Line]:
@@ -76,6 +78,8 @@ def _mark_scripts(line: Line) -> None:
     largest = max(line.words, key=lambda word: word.size if word.text[0].isalnum() else 0)
     size, baseline = (largest.size, largest.baseline) if len(line.words) < 4 else (line.size, line.baseline)
     for word in line.words:
+        if word.baseline == baseline:
+            continue
         rise = (baseline - word.baseline) / size
         is_small = word.size < 0.9 * size
         if word.style.maths or word.text in BULLETS or word.text.startswith("_") or len(word.text) > 12:

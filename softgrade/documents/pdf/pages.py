@@ -1,9 +1,10 @@
 """Opens a PDF, and gives what a reader sees on each page. It refuses a file that has no text to read."""
 
+import random
 import re
 import threading
 from collections import defaultdict
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -15,10 +16,11 @@ from softgrade.documents.pdf.sight import Sight
 from softgrade.documents.pdf.words import WordReader, turn_of
 from softgrade.documents.symbols import UNKNOWN
 from softgrade.errors import SoftgradeError, warn
-from softgrade.text.files import check_words
+from softgrade.text.files import check_words, count_words
 from softgrade.text.syllables import in_dictionary
 
 _ONE_AT_A_TIME = threading.Lock()  # PDFium must not be called from two threads, even for different files.
+_SAMPLED_PAGES = 100
 _RECOGNISE = "run text recognition (OCR) on it, or use the file that it was made from"
 
 _SCANNED = "is a picture with no text in it, so its words were not read"
@@ -42,6 +44,8 @@ def read_pages(data: bytes, name: str) -> list[Page]:
             raise SoftgradeError(
                 f"{name} has {len(document):,} pages, and the limit is {limits.MOST_PAGES:,}: split it into parts"
             )
+        if len(document) > _SAMPLED_PAGES:
+            check_words(_estimated_words(document), name)
         for number in range(1, len(document) + 1):
             try:
                 with closing(document[number - 1]) as source:
@@ -68,6 +72,15 @@ def _opened(data: bytes, name: str) -> pdfium.PdfDocument:
             ) from None
         problem = "is damaged or incomplete" if b"%PDF" in data[:1024] else "is not a PDF, despite its name"
         raise SoftgradeError(f"{name} {problem}: download it or save it as a PDF again") from None
+
+
+def _estimated_words(document: pdfium.PdfDocument) -> int:
+    """From a sample of the pages, so that a file of too many words is refused without waiting for them all."""
+    words = 0
+    for index in random.Random(0).sample(range(len(document)), _SAMPLED_PAGES):
+        with suppress(pdfium.PdfiumError), closing(document[index]) as page:
+            words += count_words(page.get_textpage().get_text_range())
+    return words * len(document) // _SAMPLED_PAGES
 
 
 def _read_page(source: pdfium.PdfPage, number: int) -> tuple[Page, list[str]]:

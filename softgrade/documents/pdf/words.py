@@ -1,15 +1,17 @@
 """The words of a page, from PDFium's characters.
 
-A long book has a million characters, so each gets as few calls as can be, and the rest are made once for a word.
+A long book has a million characters, and each call to PDFium is slow. So a word is measured by its first and last
+characters, and those between are looked at only if the two differ.
 """
 
 import ctypes
 import math
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import groupby
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
@@ -24,6 +26,7 @@ _ITALIC_NAME = re.compile(r"ital|oblique|-(?:bold)?it$|^(?:cm|sf|ec)(?:bx)?(?:ti
 _FIXED_NAME = re.compile(r"mono(?!type)|courier|consol|menlo|^(?:cm|sf)tt", re.IGNORECASE)
 _ITALIC_FLAG = 1 << 6
 _SMALLEST_SIZE = 2.5  # Smaller text cannot be read on paper.
+_UNSPACED = re.compile(r"[^ \r\n\t\xa0]+")
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 
 
@@ -60,6 +63,16 @@ def turn_of(text: pdfium.PdfTextPage) -> int:
     return max((0, 90, 180, 270), key=turns.count)
 
 
+def _characters_of(text: pdfium.PdfTextPage) -> list[str]:
+    """The character at each of PDFium's indexes."""
+    count = text.count_chars()
+    whole = text.get_text_range()
+    # The whole text leaves out characters that it can't name, and may count an emoji as two.
+    if len(whole) == count and max(whole, default="") <= "\uffff":
+        return list(whole)
+    return [chr(min(raw.FPDFText_GetUnicode(text, index), 0x10FFFF)) for index in range(count)]
+
+
 class WordReader:
     """Reads one page. `upright` takes the file's coordinates to those of `geometry`."""
 
@@ -69,53 +82,60 @@ class WordReader:
         self._sight = sight
         self._looks: dict[int, _Look] = {}
         self._fonts: dict[int, tuple[str, Style]] = {}
-        codes = (raw.FPDFText_GetUnicode(self._text, index) for index in range(text.count_chars()))
-        self._characters = [chr(min(code, 0x10FFFF)) for code in codes]
+        self._characters = _characters_of(text)
+        self._x, self._y, self._box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()  # PDFium fills these in.
 
     def read(self) -> PageText:
         """The words, in the file's order."""
         found = PageText()
-        for indexes, baseline in self._stretches():
-            for part, look in self._by_look(indexes):
-                word = self._word(part, baseline, look)
-                if not word.text or look.size < _SMALLEST_SIZE:
-                    continue
-                if not look.is_painted:
-                    found.unpainted.append(word)
-                elif not look.is_upright:
-                    found.turned.append(word)
-                elif self._sight.shows(word, look.lightness):
-                    found.seen.append(word)
-                    if raw.FPDFText_HasUnicodeMapError(self._text, part[0]):
-                        found.unmapped.append(word)
-                else:
-                    found.hidden.append(word)
+        for word, look in self._words():
+            if not word.text or look.size < _SMALLEST_SIZE:
+                continue
+            if not look.is_painted:
+                found.unpainted.append(word)
+            elif not look.is_upright:
+                found.turned.append(word)
+            elif self._sight.shows(word, look.lightness):
+                found.seen.append(word)
+                if raw.FPDFText_HasUnicodeMapError(self._text, word.order):
+                    found.unmapped.append(word)
+            else:
+                found.hidden.append(word)
         return found
 
-    def _stretches(self) -> Iterator[tuple[list[int], float]]:
-        """The indexes of characters that follow each other on one baseline with no space, and that baseline."""
-        ignored = self._attach_accents()
-        x, y = ctypes.c_double(), ctypes.c_double()
-        a, b, c, d, _, f = self._upright.get()
-        indexes: list[int] = []
+    def _words(self) -> Iterator[tuple[Word, _Look]]:
+        for indexes in self._unspaced():
+            first, last = indexes[0], indexes[-1]
+            text_object = self._text_object(first)
+            if first == last or _address(text_object) == _address(self._text_object(last)):
+                # What is printed at one go has one look and one baseline.
+                look = self._look(first, text_object)
+                yield self._word(indexes, self._origin(first)[1], look), look
+                continue
+            for stretch, baseline in self._by_baseline(indexes):
+                for part, look in self._by_look(stretch):
+                    yield self._word(part, baseline, look), look
+
+    def _unspaced(self) -> Iterator[Sequence[int]]:
+        """The indexes of each stretch of characters that has no space in it."""
+        used_up = self._attach_accents()
+        outline = "".join(["x" if index in used_up else each[0] for index, each in enumerate(self._characters)])
+        for stretch in _UNSPACED.finditer(outline):
+            if indexes := [index for index in range(*stretch.span()) if index not in used_up]:
+                yield indexes
+
+    def _by_baseline(self, indexes: Sequence[int]) -> Iterator[tuple[list[int], float]]:
+        """The characters that follow each other closely on one baseline, and that baseline."""
+        stretch: list[int] = []
         baseline = last_across = 0.0
-        for index, character in enumerate(self._characters):
-            if index in ignored:
-                continue
-            if character in " \r\n\t\xa0":
-                if indexes:
-                    yield indexes, baseline
-                indexes = []
-                continue
-            raw.FPDFText_GetCharOrigin(self._text, index, x, y)
-            across, down = a * x.value + c * y.value, b * x.value + d * y.value + f
-            if indexes and (abs(down - baseline) > 0.5 or not -3 < across - last_across < 30):
-                yield indexes, baseline
-                indexes = []
-            indexes.append(index)
+        for index in indexes:
+            across, down = self._origin(index)
+            if stretch and (abs(down - baseline) > 0.5 or not -3 < across - last_across < 30):
+                yield stretch, baseline
+                stretch = []
+            stretch.append(index)
             baseline, last_across = down, across
-        if indexes:
-            yield indexes, baseline
+        yield stretch, baseline
 
     def _attach_accents(self) -> set[int]:
         """LaTeX prints "é" as "´" and "e" in one place. This joins them, and gives the indexes that are used up."""
@@ -135,16 +155,10 @@ class WordReader:
         return used
 
     def _by_look(self, indexes: list[int]) -> Iterator[tuple[list[int], _Look]]:
-        look = self._look(indexes[0])
-        start = 0
-        if look != self._look(indexes[-1]) or look != self._look(indexes[len(indexes) // 2]):
-            for position, index in enumerate(indexes):
-                if (next_look := self._look(index)) != look:
-                    yield indexes[start:position], look
-                    start, look = position, next_look
-        yield indexes[start:], look
+        for look, alike in groupby(indexes, lambda index: self._look(index, self._text_object(index))):
+            yield list(alike), look
 
-    def _word(self, indexes: list[int], baseline: float, look: _Look) -> Word:
+    def _word(self, indexes: Sequence[int], baseline: float, look: _Look) -> Word:
         first = indexes[0]
         text = spelt("".join([self._characters[index] for index in indexes]), look.font)
         left, right = self._span(first)[0], self._span(indexes[-1])[1]
@@ -153,15 +167,24 @@ class WordReader:
         word.after_space = follows_space and not raw.FPDFText_IsGenerated(self._text, first - 1)
         return word
 
+    def _origin(self, index: int) -> tuple[float, float]:
+        """Where a character starts on its baseline."""
+        raw.FPDFText_GetCharOrigin(self._text, index, self._x, self._y)
+        across, down = self._upright.on_point(self._x.value, self._y.value)
+        return across, down
+
     def _span(self, index: int) -> tuple[float, float]:
         """The left and the right of a character."""
-        box = raw.FS_RECTF()
+        box, upright = self._box, self._upright
         raw.FPDFText_GetLooseCharBox(self._text, index, box)
-        one, other = self._upright.on_point(box.left, box.top)[0], self._upright.on_point(box.right, box.bottom)[0]
+        one = upright.a * box.left + upright.c * box.top + upright.e
+        other = upright.a * box.right + upright.c * box.bottom + upright.e
         return (one, other) if one < other else (other, one)
 
-    def _look(self, index: int) -> _Look:
-        text_object = raw.FPDFText_GetTextObject(self._text, index)
+    def _text_object(self, index: int) -> raw.FPDF_PAGEOBJECT:
+        return raw.FPDFText_GetTextObject(self._text, index)
+
+    def _look(self, index: int, text_object: raw.FPDF_PAGEOBJECT) -> _Look:
         key = _address(text_object)
         if key not in self._looks:
             self._looks[key] = self._look_of(text_object, index)
