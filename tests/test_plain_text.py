@@ -21,7 +21,6 @@ WRITERS_LINES = [
     "o an enormous coat that keeps out the rain\no a lunch in a box.",
     "Buy these:\neggs\nan enormous loaf\nmilk",
     "Ms. Ada Lane\n12 Mill Road\nDayton, Ohio 45402",
-    "Mercury    4,879    0\nVenus      12,104   0\nEarth      12,756   1",
     "It is an enormous bridge over the river, and it is old.\nIt was built by the town, which still owns it today.",
     "◦ an enormous coat that keeps out the wind and all of the rain\n◦ a lunch in a box with your name on the lid",
 ]

@@ -181,8 +181,7 @@ def tidied(content: Iterable[Inline]) -> list[Inline]:
             joined += group
         elif text := "".join(inline.text for inline in group if isinstance(inline, Text)):
             before = joined[-1] if joined else None
-            # A formula that follows a number must not add to its digits, as 1/2 would after 2.
-            if style.maths and text[0].isdigit() and isinstance(before, Text) and before.text[-1].isdigit():
+            if isinstance(before, Text) and _would_run_together(before, Text(text, style)):
                 text = f" {text}"
             joined.append(Text(text, style))
     shown = [number for number, inline in enumerate(joined) if plain_text([inline]).strip()]
@@ -192,6 +191,12 @@ def tidied(content: Iterable[Inline]) -> list[Inline]:
     if joined and isinstance(joined[-1], Text):
         joined[-1] = Text(joined[-1].text.rstrip(), joined[-1].style)
     return joined
+
+
+def _would_run_together(before: Text, after: Text) -> bool:
+    """A formula must not add to the digits of a number beside it, as 1/2 would after 2."""
+    has_formula = after.style.maths or (before.style.maths and not after.style.script)
+    return has_formula and before.text[-1].isdigit() and after.text[0].isdigit()
 
 
 def placed_cells(table: Table) -> Iterator[tuple[int, int, Cell]]:

@@ -4,18 +4,19 @@ import re
 
 _BULLETS = r"o(?=\s+\w)|[-*+•–—◦▪▫●○■□◆◇►▶▸‣⁃∙·➢➤➔→⇒✓✔✗❖★☐☑☒\uf000-\uf0ff]"
 _NUMBERS = r"\(?(?:\d{1,3}|[a-z]|[ivx]{2,4}|[IVX]{2,4})[.)]|\d{1,2}(?:\.\d{1,2})+[.)]|[①-⑳]"
-_CAPITALS = r"\(?[A-Z]\)|[A-HI]\.(?! [A-Z]\.)"
+_CAPITALS = r"\(?[A-Z]\)|[A-HI]\.(?! [A-Z]\.| coli\b| elegans\b)"
 _NAMED = r"(?:Q|A|Question|Answer|Step|Part|Exercise)(?: ?\d{1,3}[:.)]|:)|True or [fF]alse[:?]"
 _SPEAKERS = r"[A-Z][A-Z.'’]+(?: [A-Z\d.'’]+){0,2}(?: \([^()\n]{1,30}\))?:"
 _WITHOUT_SPACE = r"[•●◦▪](?=\w)|(?:\d{1,2}[.)]|-)(?=[A-Z][a-z])"
+_AFTER_A_BLANK = rf"_{{2,}} *(?:{_NUMBERS})"  # As in "____ 3. The sun is a star."
 _SPACE = r"[ \t\xa0]"
 
 BULLET_MARKER = re.compile(rf"{_SPACE}*(?:({_BULLETS}){_SPACE}+|([•●◦▪])(?=\w))")
 LIST_MARKER = re.compile(rf"{_SPACE}*(?:(?:{_BULLETS}|{_NUMBERS}|{_CAPITALS}|\[[ xX]\]){_SPACE}+|{_WITHOUT_SPACE})")
 # What opens a line and stays as it is: a bullet, a number, a label such as "Step 2:", or a speaker's name.
-MARKER = re.compile(rf"{LIST_MARKER.pattern}|{_SPACE}*(?:#{{1,6}}|{_NAMED}|{_SPEAKERS}){_SPACE}+")
+MARKER = re.compile(rf"{LIST_MARKER.pattern}|{_SPACE}*(?:#{{1,6}}|{_NAMED}|{_SPEAKERS}|{_AFTER_A_BLANK}){_SPACE}+")
 _LABEL = re.compile(r"\s*[A-Z][\w.'’]*(?: [A-Z\d][\w.'’]*){0,2}: ")
-_SENTENCE_END = re.compile(r"(?:[.!?…。！？]|___)(?:\[[^\[\]]{1,30}\]|[\W_⁰¹²³⁴-⁹])*+$")
+_SENTENCE_END = re.compile(r"(?:[.!?…。！？]|___)(?:\[[^\[\]]{1,30}\](?::\s?[\d–-]+)?|\^\([\d,– -]+\)|[\W_⁰¹²³⁴-⁹])*+$")
 _NEVER_LAST = frozenset(
     "a an the and or but nor of to in on at by for from with into onto than that as is are was were its their "  # noqa: SIM905
     "our your my".split()

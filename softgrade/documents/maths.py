@@ -1,48 +1,26 @@
 """Formulas written on one line, such that they still say the same."""
 
 import re
-import unicodedata
+from collections.abc import Iterable
 
 from softgrade.documents.scripts import lowered, raised
 
-_ONE_TERM = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_][⁰¹²³⁴-⁹₀-₉]*|[^\W\d_]{3,}|\([^()]*\)|[_□?]+")
+_NUMBER = r"\d+(?:[.,]\d+)*"
+_LETTER = r"[^\W\d_][⁰¹²³⁴-⁹₀-₉]*"
+_WORD = r"(?=[^\W\d_]*[aeiou])[^\W\d_]{4,}"  # Unlike "lwh", which is a product.
+_ONE_TERM = re.compile(rf"{_NUMBER}|{_LETTER}|{_WORD}|\([^()]*\)|[_□?]+")
 _ROOTS = {"": "√", "2": "√", "3": "∛", "4": "∜"}
-_TEX_TOKEN = re.compile(r"\\[a-zA-Z]+|\\.|.", re.DOTALL)
-_TEX_SIGNS = {
-    "times": "×",
-    "div": "÷",
-    "cdot": "·",
-    "pm": "±",
-    "approx": "≈",
-    "infty": "∞",
-    "angle": "∠",
-    "degree": "°",
-    "le": "≤",
-    "leq": "≤",
-    "ge": "≥",
-    "geq": "≥",
-    "ne": "≠",
-    "neq": "≠",
-    "lt": "<",
-    "gt": ">",
-    "circ": "°",
-    "to": "→",
-    "rightarrow": "→",
-    "ldots": "…",
-    "dots": "…",
-    "triangle": "△",
-    "square": "□",
-    "lambda": "λ",
-    "left": "",
-    "right": "",
-    "quad": " ",
-    ",": " ",
-    ";": " ",
-    " ": " ",
-    "%": "%",
-    "$": "$",
-    **{name: name for name in ("sin", "cos", "tan", "log", "ln")},
-}
+_RAISED = (*"⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁿⁱ", "^")
+
+
+class Fraction(str):
+    """The text of a fraction or a root, which needs care where it meets its neighbours."""
+
+
+class _Row(str):
+    """The text of parts side by side. It remembers them, since a fraction at either end may meet more neighbours."""
+
+    parts: list[str]
 
 
 def grouped(formula: str) -> str:
@@ -56,7 +34,8 @@ def grouped(formula: str) -> str:
 
 
 def fraction(numerator: str, denominator: str) -> str:
-    """
+    """One over the other.
+
     >>> fraction("1", "2"), fraction("a+b", "2c")
     ('1/2', '(a+b)/(2c)')
     """
@@ -64,80 +43,59 @@ def fraction(numerator: str, denominator: str) -> str:
 
 
 def root(radicand: str, degree: str = "") -> str:
-    """
+    """A square root, unless it has another degree.
+
     >>> root("16"), root("x+1", "5")
     ('√16', '⁵√(x+1)')
     """
-    return (_ROOTS.get(degree.strip()) or f"{raised(degree)}√") + grouped(radicand)
+    return (_ROOTS.get(degree.strip()) or f"{raised(degree)}√") + grouped(radicand or "□")
 
 
-class Fraction(str):
-    """The text of a fraction or a root, which needs care where it meets its neighbours."""
+def with_scripts(base: str, below: str, above: str) -> str:
+    """A base with its index and its power, either of which may be empty.
+
+    >>> with_scripts("x", "1", "2"), with_scripts("2³", "", "2")
+    ('x₁²', '(2³)²')
+    """
+    is_compound = any(sign in base for sign in "/√+") and not base.endswith(")")
+    if isinstance(base, Fraction) or is_compound or (above and base.endswith(_RAISED)):
+        base = f"({base})"
+    return base + lowered(below) + raised(above)
 
 
-def joined(parts: list[str]) -> str:
+def overlined(text: str) -> str:
+    """With a bar above, as a repeating decimal or a line segment has."""
+    return "".join(character + "\u0305" for character in text)
+
+
+def crossed_out(text: str) -> str:
+    """With a stroke through it, as a cancelled factor has."""
+    return "".join(character + "\u0336" for character in text)
+
+
+def joined(parts: Iterable[str]) -> str:
     """Parts of a formula side by side. 2½ must not become 21/2, nor ½x become 1/2x.
 
     >>> joined(["2", Fraction("1/2")]), joined([Fraction("1/2"), "x"])
     ('2 1/2', '(1/2)x')
     """
-    parts = [part for part in parts if part]
+    flat = [inner for part in parts for inner in (part.parts if isinstance(part, _Row) else [part]) if inner]
+    if len(flat) == 1:
+        return flat[0]
     text = ""
-    for part, following in zip(parts, [*parts[1:], ""], strict=False):
-        if isinstance(part, Fraction):
-            is_factor = following[:1].isalnum() or following.startswith(("(", "√", "^", "⁻"))
-            if is_factor or text.rstrip().endswith(("/", "÷")):
-                part = f"({part})"
-            if text[-1:].isdigit() and "/" in part:
-                part = f" {part}"
-        text += part
-    return text
+    for part, following in zip(flat, [*flat[1:], ""], strict=False):
+        text += _set_apart(part, text[-3:], following) if isinstance(part, Fraction) else part
+    row = _Row(text)
+    row.parts = flat
+    return row
 
 
-def from_tex(tex: str) -> str:
-    r"""School maths in TeX, as it would be typed. A formula with any other command stays in TeX.
-
-    >>> from_tex(r"\frac{1}{2} \times 10^{-3}"), from_tex(r"\int x")
-    ('1/2 × 10⁻³', '\\int x')
-    """
-    tokens = _TEX_TOKEN.findall(" ".join(tex.split()))[::-1]
-    try:
-        text = _tex_group(tokens, closer=None)
-    except (LookupError, RecursionError):
-        return " ".join(tex.split())
-    return " ".join(text.split())
-
-
-def _tex_group(tokens: list[str], closer: str | None) -> str:
-    """Takes tokens off the end of the list, up to `closer`. LookupError if the formula is beyond us."""
-    parts = []
-    while closer or tokens:
-        if tokens[-1] == closer:
-            tokens.pop()
-            break
-        parts.append(tokens.pop() if tokens[-1] == " " else _tex_term(tokens))
-    return joined(parts)
-
-
-def _tex_term(tokens: list[str]) -> str:
-    while (token := tokens.pop()) == " ":
-        pass
-    if token == "{":
-        return _tex_group(tokens, "}")
-    if token == "^":
-        return raised(_tex_term(tokens))
-    if token == "_":
-        return lowered(_tex_term(tokens))
-    if token in (r"\frac", r"\dfrac", r"\tfrac"):
-        return Fraction(fraction(_tex_term(tokens), _tex_term(tokens)))
-    if token == r"\sqrt":
-        degree = _tex_group(tokens, "]") if tokens[-1] == "[" and tokens.pop() else ""
-        return Fraction(root(_tex_term(tokens), degree))
-    if token in (r"\text", r"\mathrm", r"\mathbf", r"\textbf"):
-        return _tex_term(tokens)
-    if not token.startswith("\\"):
-        return token
-    name = token[1:]
-    if name in _TEX_SIGNS:
-        return _TEX_SIGNS[name]
-    return unicodedata.lookup(f"GREEK {'CAPITAL' if name.istitle() else 'SMALL'} LETTER {name}")
+def _set_apart(part: Fraction, before: str, following: str) -> str:
+    """A fraction or a root, with the brackets or the space that it needs between these neighbours."""
+    last = before[-1:]
+    is_factor = following[:1].isalnum() or following.startswith(("(", "√", *_RAISED))
+    is_divisor = before.rstrip().endswith(("/", "÷"))
+    runs_into_factor = "/" in part and (last.isalpha() or last == ")")
+    looks_like_power = part.startswith(_RAISED) and (last.isalnum() or last == ")")
+    text = f"({part})" if is_factor or is_divisor or runs_into_factor or looks_like_power else part
+    return f" {text}" if last.isdigit() and "/" in part else text

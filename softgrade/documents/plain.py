@@ -6,18 +6,32 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from softgrade.documents.blocks import BULLET, Block, Cell, Heading, Inline, LineBreak, ListItem, Paragraph, Table, Text
+from softgrade.documents.blocks import (
+    BULLET,
+    Block,
+    Cell,
+    Heading,
+    Inline,
+    LineBreak,
+    ListItem,
+    Paragraph,
+    Quote,
+    Table,
+    Text,
+)
 from softgrade.documents.lines import BULLET_MARKER, LIST_MARKER, MARKER, continues, ends_sentence, opens_item
-from softgrade.documents.plain_layout import wraps
+from softgrade.documents.plain_layout import NARROWEST_PROSE, columns_of, wraps
 from softgrade.documents.runs import Run, text_of
 from softgrade.documents.segmenting import Kind, segments_of, split_paragraphs
 from softgrade.documents.segments import Segment
+from softgrade.documents.symbols import LIGATURES
 from softgrade.errors import SoftgradeError
 from softgrade.limits import MOST_LINES
 from softgrade.text.files import check_document, decode_text, split_lines
 from softgrade.text.wrapping import unwrapped
 
-_STANZA = re.compile(r"^[^\S\n]*+\S.*(?:\n[^\S\n]*+\S.*)*", re.MULTILINE)  # Lines with no blank line between them.
+_QUOTING = re.compile(r">(?: ?>)*+(?: (?![\d.,]+(?: \S+)?\s*$)|$)")  # As mail is quoted, but not as in "> 5 cm".
+_LOWER_CASE_WORD = re.compile(r" *[a-z]+[ ,.]")
 _CODE_OR_BREAK = re.compile(r"(`[^`\n]+`|\n)")
 _HASHES = re.compile(r"(#{1,6}) +")
 _LONGEST_VERSE = 80  # Characters. A longer line that ends a sentence is a paragraph.
@@ -55,6 +69,14 @@ def read_by_line(text: str) -> Lines:
     return Lines([Segment(line, number) for number, line in enumerate(split_lines(text))])
 
 
+class _Line(NamedTuple):
+    """A line of the file. Its `start` and its `text` come after its `quoting`, such as "> "."""
+
+    start: int
+    text: str
+    quoting: str
+
+
 class _Span(NamedTuple):
     """A line as the writer meant it, which a margin may have broken into several."""
 
@@ -62,6 +84,7 @@ class _Span(NamedTuple):
     end: int
     stanza: int
     text: str  # Without the margin's line ends.
+    quoting: str
 
 
 class Prose:
@@ -76,7 +99,7 @@ class Prose:
     def __init__(self, text: str, name: str = "the text") -> None:
         check_document(text, name)
         self._text = text
-        self._spans = list(_spans(text))
+        self._spans = _spans(text)
         self._kinds = [self._kind(number) for number in range(len(self._spans))]
         self._paragraphs = split_paragraphs(zip((_runs(span.text) for span in self._spans), self._kinds, strict=True))
         self.segments = segments_of(self._paragraphs)
@@ -88,6 +111,8 @@ class Prose:
             return "body"
         if _HASHES.match(span.text):
             return "heading"
+        if span.quoting:
+            return "body"
         following, line = self._spans[number + 1], span.text.strip()
         opens_stanza = number == 0 or self._spans[number - 1].stanza != span.stanza
         stands_apart = following.stanza != span.stanza or len(following.text) > _LONGEST_VERSE
@@ -107,35 +132,75 @@ class Prose:
         pieces, position = [], 0
         for span, text in zip(self._spans, self._rewritten(outputs), strict=True):
             if text is not None:
-                pieces += [self._text[position : span.start], text]
+                pieces += [self._text[position : span.start], text.replace("\n", "\n" + span.quoting)]
                 position = span.end
         return "".join([*pieces, self._text[position:]])
 
     def blocks(self, outputs: Sequence[str]) -> list[Block]:
         blocks: list[Block] = []
         lines = zip(self._spans, self._rewritten(outputs), self._kinds, strict=True)
-        for _, stanza in groupby(lines, lambda line: line[0].stanza):
+        for (_, quoting), stanza in groupby(lines, lambda line: (line[0].stanza, line[0].quoting)):
             texts = [(span.text if text is None else text, kind) for span, text, kind in stanza]
-            blocks += _stanza_blocks(texts, is_first=not blocks)
+            own = _stanza_blocks(texts, is_first=not blocks)
+            blocks += [Quote(own)] if quoting else own
         return blocks
 
 
-def _spans(text: str) -> Iterator[_Span]:
-    for number, stanza in enumerate(_STANZA.finditer(text)):
-        lines = stanza[0].split("\n")
-        start = end = stanza.start()
-        wrapped: list[str] = []  # The lines since the writer's last line break.
-        written: list[str] = []  # The writer's lines since the last one that ended a sentence or a thought.
-        for line, following, is_wrap in zip(lines, [*lines[1:], ""], [*wraps(lines), False], strict=True):
-            wrapped.append(line)
-            end += len(line) + 1
-            if is_wrap:
-                continue
-            written.append(unwrapped("\n".join(wrapped)))
-            wrapped = []
-            if "\t" in line.strip() or ends_sentence(line) or not continues(line, following):
-                yield _Span(start, end - 1, number, "\n".join(written))
-                start, written = end, []
+def _spans(text: str) -> list[_Span]:
+    spans = [span for number, stanza in enumerate(_stanzas(text)) for span in _spans_in(stanza, number)]
+    # Pasting can put a blank line after every line, or where a page ended in the middle of a sentence.
+    groups: list[list[_Span]] = []
+    for span in spans:
+        if groups and _is_broken_off(groups[-1][-1], span):
+            groups[-1].append(span)
+        else:
+            groups.append([span])
+    return [group[0] if len(group) == 1 else _joined(group) for group in groups]
+
+
+def _stanzas(text: str) -> Iterator[list[_Line]]:
+    """Lines that have no blank line between them, and that are all quoted alike."""
+    lines, start = [], 0
+    for line in text.split("\n"):
+        quoting = found[0] if (found := _QUOTING.match(line)) else ""
+        lines.append(_Line(start + len(quoting), line[len(quoting) :], quoting))
+        start += len(line) + 1
+    for (has_text, _), stanza in groupby(lines, lambda line: (bool(line.text.strip()), line.quoting)):
+        if has_text:
+            yield list(stanza)
+
+
+def _spans_in(stanza: list[_Line], number: int) -> Iterator[_Span]:
+    texts = [line.text for line in stanza]
+    start = stanza[0].start
+    wrapped: list[str] = []  # The lines since the writer's last line break.
+    written: list[str] = []  # The writer's lines since the last one that ended a sentence or a thought.
+    for line, following, is_wrap in zip(stanza, [*texts[1:], ""], [*wraps(texts), False], strict=True):
+        if not wrapped and not written:
+            start = line.start
+        wrapped.append(line.text)
+        if is_wrap:
+            continue
+        written.append(unwrapped("\n".join(wrapped)))
+        wrapped = []
+        if "\t" in line.text.strip() or ends_sentence(line.text) or not continues(line.text, following):
+            text = "\n".join(written).translate(LIGATURES)
+            yield _Span(start, line.start + len(line.text), number, text, line.quoting)
+            written = []
+
+
+def _is_broken_off(span: _Span, following: _Span) -> bool:
+    """Whether a long line stops in the middle of a sentence, which goes on after a blank line."""
+    if span.stanza == following.stanza or span.quoting != following.quoting or "\t" in span.text + following.text:
+        return False
+    is_long = len(span.text.rpartition("\n")[2]) > NARROWEST_PROSE
+    is_open = not ends_sentence(span.text) and continues(span.text, following.text)
+    return is_long and is_open and _LOWER_CASE_WORD.match(following.text) is not None
+
+
+def _joined(spans: list[_Span]) -> _Span:
+    text = unwrapped("\n".join(span.text for span in spans))
+    return spans[0]._replace(end=spans[-1].end, stanza=spans[-1].stanza, text=text)
 
 
 def _runs(text: str) -> Iterator[Run]:
@@ -145,9 +210,7 @@ def _runs(text: str) -> Iterator[Run]:
 
 def _stanza_blocks(lines: Sequence[tuple[str, Kind]], *, is_first: bool) -> list[Block]:
     """Short lines stay together, as in a poem or an address. Long lines and list items are blocks of their own."""
-    rows = [line.split("\t") for line, _ in lines]
-    is_table = len(rows) > 1 and len({len(row) for row in rows}) == 1 < len(rows[0])
-    if is_table and any(row[0].strip() for row in rows) and not any(MARKER.match(line) for line, _ in lines):
+    if rows := columns_of([line for line, _ in lines]):
         return [Table([[Cell([Paragraph(_content(cell))]) for cell in row] for row in rows])]
     blocks: list[Block] = []
     indents = sorted({_indent(line) for line, _ in lines if LIST_MARKER.match(line)})

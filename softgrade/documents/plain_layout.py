@@ -1,16 +1,18 @@
 """Which line ends of a plain text are the writer's, and which were made by a margin."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from softgrade.documents.lines import MARKER, continues, ends_sentence, opens_item
+from softgrade.documents.lines import LIST_MARKER, MARKER, continues, ends_sentence, opens_item
 
 _SPLIT_WORD = re.compile(r"\w[-\u2010\u00ad]$")
 _COLUMN_GAP = re.compile(r"\S\t|\S {3,}\S.* {3,}\S|^\s*\|")
 _SPEECH = re.compile(r"\s*\w+: ")
 _RULED = re.compile(r"\s*([-=_*~.] ?){3,}\s*")
 _NARROWEST_MARGIN = 16  # Characters.
+NARROWEST_PROSE = 45
 _WIDEST_VERSE = 60
 _WIDEST_MARGIN = 200
 
@@ -25,7 +27,7 @@ def wraps(lines: Sequence[str]) -> list[bool]:
     """
     lines = [line.rstrip() for line in lines]
     width = max((len(line) for line in lines if len(line) <= _WIDEST_MARGIN), default=0)
-    pairs = list(pairwise(lines))
+    pairs = list(pairwise(_without_false_markers(lines, width)))
     run_on = [_could_wrap(*pair) and _fills(*pair, width * 0.7) and continues(*pair) for pair in pairs]
     if _is_verse_or_list(lines, width):
         run_on = [False] * len(pairs)
@@ -48,6 +50,50 @@ def wraps(lines: Sequence[str]) -> list[bool]:
         return width > _WIDEST_VERSE and _fills(line, following, width * 0.8) and not opens_all_with_capitals
 
     return [is_wrap(*pair, runs_on) for pair, runs_on in zip(pairs, run_on, strict=True)]
+
+
+def columns_of(lines: Sequence[str]) -> list[list[str]] | None:
+    """The cells of lines that tabs, or spaces that line up, make a table of. None if they are no table.
+
+    >>> columns_of(["City    High  Low", "Boston  50    31", "Miami         70"])[2]
+    ['Miami', '', '70']
+    """
+    if len(lines) < 2 or any(MARKER.match(line) for line in lines):
+        return None
+    if any("\t" in line for line in lines):
+        rows = [line.split("\t") for line in lines]
+        return rows if len({len(row) for row in rows}) == 1 and any(row[0].strip() for row in rows) else None
+    width = max(map(len, lines))
+    if width > _WIDEST_MARGIN or sum("  " in line.strip() for line in lines) < 2 or any("\n" in line for line in lines):
+        return None
+    shadow = "".join("x" if any(line[place : place + 1].strip() for line in lines) else " " for place in range(width))
+    columns = [column.span() for column in re.finditer(r"x+(?: x+)*", shadow)]
+    if len(columns) < 2 or len(columns) + len(lines) < 5:  # Two gaps can line up by chance.
+        return None
+    return [[line[start:end].strip() for start, end in columns] for line in lines]
+
+
+def _without_false_markers(lines: Sequence[str], width: int) -> list[str]:
+    """A margin can put a number or an initial at the start of a line, as in "rose to" and "500. After that".
+
+    Such a marker follows a full line that has no closing mark, and no other line has one like it. It is masked.
+    """
+    shapes = [_shape_of_marker(line) for line in lines]
+    counts = Counter(shapes)
+    masked = list(lines)
+    for number in range(1, len(lines)):
+        before, line = lines[number - 1], lines[number]
+        runs_on = len(before) > NARROWEST_PROSE and before[-1].islower() and _fills(before, line, width * 0.9)
+        if shapes[number] and counts[shapes[number]] == 1 and runs_on:
+            masked[number] = "x" + line.lstrip().replace(" ", "x", 1)[1:]
+    return masked
+
+
+def _shape_of_marker(line: str) -> str:
+    """Such as "0." for a number or "a)" for a letter. Empty if the line has no marker that prose could have."""
+    marker = LIST_MARKER.match(line)
+    shape = re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", marker[0].strip())) if marker else ""
+    return shape if re.fullmatch(r"[-–—+]|\(?[0a][.)]", shape) else ""
 
 
 def _could_wrap(line: str, following: str) -> bool:

@@ -49,14 +49,11 @@ def restyled(sentence: Sequence[Run], output: str) -> list[Run]:
         return [Run(" ".join(output.split()), usual)]
     units = _units(sentence)
     tokens = _tokens(output, units)
-    before, after = [_key(unit) for unit in units], [token[0].lower() for token in tokens]
-    edits = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
-    origins = {new + n: old + n for kind, old, stop, new, _ in edits if kind == "equal" for n in range(stop - old)}
-    _find_moved_words(units, after, origins)
+    edits, origins = _aligned(units, [token[0].lower() for token in tokens])
     survivors = set(origins.values())
 
     runs: list[Run] = []
-    for _, old, old_stop, new, new_stop in edits:
+    for old, old_stop, new, new_stop in edits:
         # New words take the style of those that they replace, or of their neighbours, if that is all one.
         replaced = units[old:old_stop] or units[max(old - 1, 0) : old + 1]
         styles = {usual if run.whole else run.style for unit in replaced for run in unit}
@@ -68,9 +65,21 @@ def restyled(sentence: Sequence[Run], output: str) -> list[Run]:
             if place and token.start() > tokens[place - 1].end() and not has_space:
                 runs.append(Run(" ", word[0].style if word[0].style == runs[-1].style else usual))
             runs += word
-        # A picture, a link or a note outlives the word that it stood beside.
-        runs += [run for n in range(old, old_stop) if n not in survivors for run in units[n] if run.whole]
+        # A picture or a note outlives the word that it stood beside. A link goes if its words do.
+        gone = [run for number in range(old, old_stop) if number not in survivors for run in units[number]]
+        runs += [run for run in gone if run.whole and not run.text]
     return list(merged(_with_line_breaks(runs, sentence)))
+
+
+def _aligned(units: Sequence[Unit], words: Sequence[str]) -> tuple[list[tuple[int, int, int, int]], dict[int, int]]:
+    """Each stretch of units with the stretch of words that takes its place, and the unit that each word came from."""
+    opcodes = SequenceMatcher(None, [_key(unit) for unit in units], words, autojunk=False).get_opcodes()
+    origins: dict[int, int] = {}
+    for kind, old, old_stop, new, new_stop in opcodes:
+        if kind == "equal":
+            origins.update(zip(range(new, new_stop), range(old, old_stop), strict=True))
+    _find_moved_words(units, words, origins)
+    return [opcode[1:] for opcode in opcodes], origins
 
 
 def _usual_style(sentence: Sequence[Run]) -> Hashable:

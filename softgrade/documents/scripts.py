@@ -2,10 +2,11 @@
 
 import re
 
-_SUPERSCRIPTS = dict(zip("0123456789+-−=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾ⁿⁱ", strict=True))
+_SUPERSCRIPTS = dict(zip("0123456789+-−–=()ni", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ⁿⁱ", strict=True))
 _SUBSCRIPTS = dict(zip("0123456789+-−=()", "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎", strict=True))
-# These read the same on the line as above it: the ends of "1st" and "4th", and marks such as ® and *.
-_NEEDS_NO_RAISING = re.compile(r"st|nd|rd|th|[®™℠©°*†‡§′″'’]+|\[[^\]]*\]", re.IGNORECASE)
+# These read the same on the line as above it: the ends of "1st" and "4th", marks such as ® and *, and
+# citations such as "[1][2]" and "[3]: 12".
+_NEEDS_NO_RAISING = re.compile(r"st|nd|rd|th|[®™℠©°*†‡§′″'’]+|(?:\[[^\]]*\](?::\s?[\d–-]+)?\s?)+", re.IGNORECASE)
 
 
 def raised(text: str) -> str:

@@ -12,8 +12,13 @@ from softgrade.documents.runs import Run, text_of
 from softgrade.documents.segments import Segment
 from softgrade.text.sentences import sentence_spans
 
-# "alone" is a body that is all there is. "label" is never prose, but opens no section, as in a table's header.
-Kind = Literal["body", "alone", "quotation", "heading", "label"]
+Kind = Literal[
+    "body",  # Running text.
+    "alone",  # Running text that is the whole document, so that even a short line is prose.
+    "quotation",  # Running text in a block quotation.
+    "heading",  # Never prose. It opens a section.
+    "label",  # Never prose, but opens no section, as in a table's header.
+]
 
 _ANSWER_LABEL = re.compile(r"(?<!\S)\(?[A-Ha-h]\)(?= )")
 _FORM_FIELD = re.compile(r": *___+$")
@@ -35,12 +40,14 @@ class SplitParagraph:
 
     def __init__(self, runs: Iterable[Run], number: int, kind: Kind = "body") -> None:
         self.segments: list[Segment] = []
+        # The whole paragraph in order: each sentence with its segment, and what lies between them with None.
         self._pieces: list[tuple[list[Run], Segment | None]] = []
         self.next_number = number
         for line in _lines(list(runs)):
             count = len(self.segments)
             self._add_line(line, kind)
-            self.next_number += len(self.segments) > count
+            if len(self.segments) > count:
+                self.next_number += 1
 
     def _add_line(self, runs: list[Run], kind: Kind) -> None:
         text = text_of(runs)
@@ -48,13 +55,14 @@ class SplitParagraph:
         marker = MARKER.match(text)
         start = marker.end() if marker and line.can_cut(marker.end()) else 0
         is_prose = _is_prose(text[start:].strip(), kind)
-        opened = None
+        sentence_start = None
         for first, last in sentence_spans(text[start:]):
-            opened = first if opened is None else opened
+            if sentence_start is None:
+                sentence_start = start + first
             if line.can_cut(start + last):  # No sentence ends inside a link or a piece of code.
-                self._pieces.append((line.take(start + opened, with_unseen=True), None))
+                self._pieces.append((line.take(sentence_start, with_unseen=True), None))
                 self._add_sentence(line.take(start + last), kind, is_prose, has_marker=start > 0)
-                opened = None
+                sentence_start = None
         self._pieces.append((line.take(len(text), with_unseen=True), None))
 
     def _add_sentence(self, runs: list[Run], kind: Kind, is_prose: bool, *, has_marker: bool) -> None:
@@ -62,7 +70,8 @@ class SplitParagraph:
         if not text:
             self._pieces.append((runs, None))
             return
-        lists_answers = len(_ANSWER_LABEL.findall(text)) + has_marker > 1
+        labels = len(_ANSWER_LABEL.findall(text)) + (1 if has_marker else 0)
+        lists_answers = labels > 1
         segment = Segment(
             written=text,
             paragraph=self.next_number,
@@ -161,5 +170,6 @@ class _Line:
             else:
                 taken.append(Run(run.text[self._position - start : offset - start], run.style))
                 self._position = min(end, offset)
-            self._next += self._position == end
+            if self._position == end:
+                self._next += 1
         return taken

@@ -13,11 +13,12 @@ class Segment(NamedTuple):
     'Rivers carry sand.'
     """
 
-    written: str  # As a reader sees it, without markup.
-    paragraph: int
-    is_prose: bool = True
-    fixed: tuple[str, ...] = ()  # Links, code and key terms, whose words a rewrite must keep to keep their markup.
-    code: tuple[str, ...] = ()  # Those of them that are not English.
+    written: str  # As a reader sees it: without markup, but with the source's spacing.
+    paragraph: int  # The number of its paragraph, from 0. Each line of a poem or a dialogue has its own.
+    is_prose: bool = True  # It may be rewritten. Headings, labels and rows of answers may not.
+    # Phrases that a rewrite must keep word for word, so that their markup has somewhere to go: links, code, key terms.
+    fixed: tuple[str, ...] = ()
+    code: tuple[str, ...] = ()  # The fixed phrases that are code or formulas, which engines are not shown.
     is_quoted: bool = False  # It stands in a block quotation.
     is_heading: bool = False  # It opens a new section. A heading is never prose.
 

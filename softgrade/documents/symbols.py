@@ -1,6 +1,7 @@
 """Fonts that draw other signs in the places of letters. In Symbol, "m" is µ."""
 
 UNKNOWN = "\ufffd"
+LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"})
 
 # Adobe's Symbol encoding, from 0x20 and from 0xA0. The pieces of tall brackets are left out.
 _SYMBOL = {

@@ -17,6 +17,8 @@ BEFORE_NUMBERS = _listed(
     "apt ste hwy rte bldg jan feb mar apr jun jul aug sep sept oct nov dec mon tue tues wed thu thur thurs fri sat "
     "sun q"
 )
+ALSO_WORDS = _listed("sun sat wed mar art")  # Without a capital, these are no abbreviations.
+ERAS = _listed("B.C A.D B.C.E C.E")
 STREETS = _listed("St Dr Ave Rd Blvd Ln Ct Pl Sq Ter Pkwy Hwy Cir")
 # These can end a sentence, but often have a name after them.
 IN_NAMES = _listed(
@@ -43,6 +45,7 @@ LETTERED = _listed(
     "room gate building model sample tube beaker cup jar war hepatitis note key planet generation triangle circle "
     "shape set degrees"
 )
+MONARCHS = _listed("Elizabeth Napoleon Darius Xerxes Constantine Ramses Ramesses Thutmose Cleopatra Isabella Suleiman")
 # With a capital, these open a sentence far more often than they go on with a name.
 OPENERS = _listed(
     "A An The This That These Those There Here It Its He His She Her They Their We Our You Your I My Who What When "

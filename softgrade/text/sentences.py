@@ -15,7 +15,9 @@ from softgrade.text.words import CITATION
 _CANDIDATE = re.compile(
     r"(?P<mark>(?:\. ){2,3}\.|[.!?…。！？]++)"
     r"(?P<closers>(?:[\"'”’»)\]}*]| ''| [”’)])*+)"
-    rf"(?:\s?(?:{CITATION.pattern})(?!\s[a-z])|[⁰¹²³⁴-⁹†‡]+|(?<=[a-z]{{4}}\.)\d{{1,3}}(?=\s[A-Z]))*+"
+    rf"(?:\s?(?:{CITATION.pattern})(?::\s?[\d–-]+)?(?!\s[a-z])"  # Such as "[3]", or "[3]: 12" with its page.
+    r"|[⁰¹²³⁴-⁹†‡]+|\^\([\d,– -]+\)"  # A raised mark, or a list of them.
+    r"|(?<=[a-z]{4}\.)\d{1,3}(?=\s[A-Z]))*+"  # A mark that was raised before it was pasted.
     r"(?P<space>\s*)"
 )
 _WORD = re.compile(r"[^\W_]+")
@@ -25,7 +27,7 @@ _ROMAN_OR_LETTER = re.compile(r"(?:[IVX]{2,}|[B-HJ-Z])\b")
 _LIST_NUMBER = re.compile(r"\(?(?:\d{1,3}(?:\.\d{1,2})*|[a-z]|[ivx]{2,4}|[IVX]{2,4})")
 _STREET = re.compile(r"(?:\d\w*|\b(?:on|down|along|onto|off)) (?:[A-Z\d][\w.'’]* ){1,3}$")
 _LETTER_IN_A_SERIES = re.compile(r"\b[A-Z],? (?:and|or|to|than) $|\b[A-Z], $|(?:\d|=) ?$")
-_OPENING_TIME = re.compile(r"(?:At|By|Around|About|After|Before|From|Until) (?:\w+ )?[\d:]+ ?")
+_OPENING_TIME = re.compile(r"(?:At|In|By|Around|About|After|Before|From|Until) (?:\w+ )?[\d:,]+ ?")
 _SPEAKER = re.compile(r"(?:[A-Z][\w'’-]*\.? ){1,3}(?:\w+ly )?(\w+)")
 _JOINED_WORDS = re.compile(r"\W*[A-Za-z][a-z'’]+[.!?][”’]?(?:[A-Z][a-z'’]+|[AI])[,.;:!?\"”]*")
 _NOT_SPEAKERS = known.OPENERS - {"I", "My", "Our"}
@@ -105,7 +107,8 @@ def _full_stop_ends(before: str, after: str, next_word: str) -> bool:
         return not is_initial and (opens_sentence or _is_a_letter_and_no_initial(word, earlier))
     if word.lower() in known.NEVER_LAST or (len(word) == 1 and earlier.endswith("(")):  # As in "(b. May 1965)".
         return False
-    if word.lower() in known.BEFORE_NUMBERS and (after[0].isdigit() or _ROMAN_OR_LETTER.match(after)):
+    is_before_number = after[0].isdigit() or _ROMAN_OR_LETTER.match(after)
+    if is_before_number and word.lower() in known.BEFORE_NUMBERS and word not in known.ALSO_WORDS:
         return False
     if word in known.STREETS and (word not in known.BEFORE_NAMES or _is_street(earlier)):
         return next_word not in known.AFTER_STREETS and not after[0].isdigit()
@@ -113,6 +116,8 @@ def _full_stop_ends(before: str, after: str, next_word: str) -> bool:
         return opens_sentence and word not in ("Mr", "Mrs", "Ms")
     if word.lower() in ("a.m", "p.m") or re.fullmatch(r"\d+[ap]\.m", word):
         return next_word not in known.DATES and after[0] != "(" and not _OPENING_TIME.fullmatch(earlier)
+    if word in known.ERAS and earlier.rstrip()[-1:].isdigit():
+        return after[0].isalpha() and not _OPENING_TIME.fullmatch(earlier)
     if word in known.IN_NAMES or _DOTTED.fullmatch(word):
         return opens_sentence
     if word in known.UNITS or (word == "in" and earlier.rstrip()[-1:].isdigit()):
@@ -129,11 +134,10 @@ def _is_a_letter_and_no_initial(letter: str, earlier: str) -> bool:
     previous = _last_word(earlier.rstrip())
     is_pronoun = letter == "I" and previous in ("than", "am", "was", "do", "did", "and", "as")
     is_address = letter in "NSEW" and previous.isdigit()
-    return (
-        previous.lower() in known.LETTERED
-        or is_pronoun
-        or (bool(_LETTER_IN_A_SERIES.search(earlier)) and not is_address)
-    )
+    is_in_series = bool(_LETTER_IN_A_SERIES.search(earlier)) and not is_address
+    is_regnal = letter in "IVX" and previous in known.MONARCHS
+    is_mark_or_scale = (previous in ("a", "an") and letter in "ABCDF") or previous.endswith("°")
+    return previous.lower() in known.LETTERED or is_pronoun or is_in_series or is_regnal or is_mark_or_scale
 
 
 def _is_street(earlier: str) -> bool:

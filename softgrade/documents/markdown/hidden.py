@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from markdown_it.token import Token
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_WHITE = r"(?![^<>]*background)[^<>]*[\s\"';]color(?:: *|=[\"']?)(?:white|#fff(?:fff)?|transparent)\b"
 _HIDING_TAG = re.compile(
     r"<(?:(details)(?![^<>]*\sopen\b)|(style|template)"
     r"|(div|p|section|aside|blockquote|table|tr|td|ul|ol|li|h[1-6]|pre|span|a|b|i|u|em|strong|font|small|mark|img)\b"
-    r"(?=[^<>]*(?:\shidden[\s=/>]|display: *none|visibility: *hidden)))\b[^<>]*>",
+    r"(?=[^<>]*(?:\shidden[\s=/>]|display: *none|visibility: *hidden|class=[\"']hidden[\"']"
+    rf")|{_WHITE}))\b[^<>]*>",
     re.IGNORECASE,
 )
 _SUMMARY = re.compile(r"\s*<summary[^<>]*>(.*?)</summary>", re.IGNORECASE | re.DOTALL)

@@ -6,6 +6,7 @@ import html
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from markdown_it.common.html_blocks import block_names
@@ -36,9 +37,10 @@ from softgrade.documents.blocks import (
 )
 from softgrade.documents.lines import opens_item
 from softgrade.documents.losses import note_loss
-from softgrade.documents.maths import from_tex
+from softgrade.documents.tex import from_tex
 
 _TAG = re.compile(r"<(/?)(\w+)")
+_BARE_WORDS = re.compile(r"<\w+ [^=/]*\w>")
 _STYLES: dict[str, dict[str, Any]] = {
     **dict.fromkeys(("b", "strong"), {"bold": True}),
     **dict.fromkeys(("i", "em", "cite", "var", "dfn"), {"italic": True}),
@@ -62,7 +64,9 @@ def to_blocks(tokens: Sequence[Token]) -> list[Block]:
 
 
 def is_writers_break(children: Sequence[Token], position: int) -> bool:
-    """Whether a soft line break comes before "b)" or a speaker's name. CommonMark would run such lines together."""
+    """Whether a soft line break is in verse, or before "b)" or a speaker's name. CommonMark joins such lines."""
+    if children[position].meta.get("in_verse"):
+        return True
     following = children[position + 1 : position + 8]
     return opens_item("".join(token.content for token in following if token.type == "text"))
 
@@ -86,7 +90,7 @@ class InlineReader:
             self._leave(token.tag)
         elif token.type == "image":
             described = "".join(child.content for child in token.children or [])
-            return [_picture(described, str(token.attrs["src"]))]
+            return [_picture(described or str(token.attrs.get("alt", "")), str(token.attrs["src"]))]
         elif token.type == "footnote_ref":
             return [NoteMark(str(token.meta["id"] + 1))]
         elif token.type == "code_inline":
@@ -104,14 +108,14 @@ class InlineReader:
         return token.content.lower().rstrip("/> ") == "<br" and not token.meta.get("hidden")
 
     def _html(self, token: Token) -> list[Inline]:
-        """A tag that we don't know, such as <your name>, or that closes nothing, is text."""
+        """A tag that closes nothing is text. So is one that we don't know, as in "<your name>" and "a<b and b>c"."""
         tag = _TAG.match(token.content)
         name = tag[2].lower() if tag else ""
         if self.is_line_break(token):
             return [LineBreak()]
         if name == "img":
             return [_picture(_attribute(token.content, "alt"), _attribute(token.content, "src"))]
-        if tag and name in _STYLES and not tag[1]:
+        if tag and name in _STYLES and not tag[1] and not _BARE_WORDS.fullmatch(token.content):
             self._enter(name, _attribute(token.content, "href"))
             return []
         if tag and name in _STYLES and self._leave(name):
@@ -178,8 +182,7 @@ class _BlockReader:
                 case "heading" if node.children:
                     yield Heading(node.children[0].meta["content"], int(node.tag[1]))
                 case "bullet_list" | "ordered_list":
-                    for number, item in enumerate(node.children, int(node.attrs.get("start", 1))):
-                        label = BULLET if node.type == "bullet_list" else f"{number}{item.markup}"
+                    for label, item in zip(_labels(node), node.children, strict=True):
                         yield from self._item(item, label, depth)
                 case "dd":
                     yield from self._item(node, "", depth)
@@ -213,19 +216,29 @@ class _BlockReader:
 
     def _set_apart(self, node: SyntaxTreeNode) -> Iterator[Block]:
         blocks = list(self.blocks(node.children, 0))
-        title = node.meta.get("title", "") if node.type == "blockquote" else ""
+        title, is_folded = node.meta.get("title", ""), node.meta.get("is_folded", False)
         if node.type == "container_box":
-            kind, _, named = re.sub(r"[{}.]|^[\s:]+|[\s:]+$", "", node.info.replace("[", " ").rstrip("]")).partition(
-                " "
-            )
-            title = named.strip() or kind.capitalize()
-            if kind.lower() in ("details", "spoiler"):
-                _warn_of_folded(title, node.map)
-                return
-        if title:
+            opening = re.sub(r"[{}.]", "", node.info).replace("[", " ").strip(" \t:]")  # As in "tip[Look up]".
+            kind, _, named = opening.partition(" ")
+            title, is_folded = named.strip() or kind.capitalize(), kind.lower() in ("details", "spoiler")
+        elif node.type == "admonition":
+            title, is_folded = "", node.markup == "???"
+        if is_folded:
+            _warn_of_folded(title or node.content, node.map)
+        elif title:
             yield Box([_bold([Text(title)]), *blocks])
         elif blocks:
             yield Quote(blocks) if node.type == "blockquote" else Box(blocks)
+
+
+def _labels(items: SyntaxTreeNode) -> list[str]:
+    """Numbers that rise are the writer's own, even with gaps. Others, as in "1. 1. 1.", count on from the first."""
+    if items.type == "bullet_list":
+        return [BULLET] * len(items.children)
+    numbers = [int(item.info) for item in items.children]
+    if any(one >= other for one, other in pairwise(numbers)):
+        numbers = list(range(numbers[0], numbers[0] + len(numbers)))
+    return [f"{number}{item.markup}" for number, item in zip(numbers, items.children, strict=True)]
 
 
 def _leaf(token: Token) -> Iterator[Block]:

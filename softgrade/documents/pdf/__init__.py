@@ -3,6 +3,7 @@
 The steps, in order:
 
     pages, words, drawings, sight    what a reader sees on each page
+    line_numbers                     those beside a passage are removed
     rules                            fractions, roots, underlines and blanks
     margins                          running heads and page numbers are removed
     grids, columns, tables, lines    tables, and the order of reading

@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 from softgrade.documents.blocks import BULLET
-from softgrade.documents.symbols import UNKNOWN, decoded
+from softgrade.documents.symbols import LIGATURES, UNKNOWN, decoded
 
 # Each accent that stands alone, and the mark that joins it to a letter. The last strikes through "=" to make "≠".
 ACCENTS = dict(
@@ -14,10 +14,9 @@ ACCENTS = dict(
         strict=True,
     )
 )
-_SAME_AS = str.maketrans(
-    {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"}
-    # PDFium gives a hyphen at the end of a line as the code 2.
-    | {"\x02": "-", "\ufffe": "-", "\u2010": "-", "\u2011": "-", "\u200b": "", "\ufeff": "", "\u2060": ""}
+# PDFium gives a hyphen at the end of a line as the code 2.
+_SAME_AS = LIGATURES | str.maketrans(
+    {"\x02": "-", "\ufffe": "-", "\u2010": "-", "\u2011": "-", "\u200b": "", "\ufeff": "", "\u2060": ""}
 )
 # LaTeX's bitmap fonts have no names, and give the codes of its T1 encoding.
 _LATEX_CODES = str.maketrans(

@@ -1,6 +1,6 @@
 """What is on a page, and where. Lengths are in points from the top left corner, so `top` is less than `bottom`."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
@@ -121,7 +121,7 @@ def word_at(text: str, left: float, right: float, baseline: float, size: float, 
 
 def usual_size(words: Iterable[Word]) -> float:
     """The size of most of the characters, or 12 if there are none."""
-    sizes: Counter[float] = Counter()
+    sizes: defaultdict[float, int] = defaultdict(int)
     for word in words:
         sizes[word.size] += len(word.text)
     return max(sizes, key=sizes.__getitem__, default=12)

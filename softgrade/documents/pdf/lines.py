@@ -82,9 +82,11 @@ def _mark_scripts(line: Line) -> None:
             continue
         rise = (baseline - word.baseline) / size
         is_small = word.size < 0.9 * size
-        if word.style.maths or word.text in BULLETS or word.text.startswith("_") or len(word.text) > 12:
+        if word.text in "◦∘" and is_small and rise > 0.15:  # LaTeX's sign for degrees.
+            word.text = "°"
+        elif word.style.maths or word.text in BULLETS or word.text.startswith("_") or len(word.text) > 12:
             continue
-        if (is_small and rise > 0.15) or (rise > 0.28 and word.text.isalnum()):
+        elif (is_small and rise > 0.15) or (rise > 0.28 and word.text.isalnum()):
             word.style = replace(word.style, script="super")
         elif (is_small and rise < -0.06) or (rise < -0.18 and word.text.isdigit()):
             word.style = replace(word.style, script="sub")

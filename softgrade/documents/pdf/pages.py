@@ -12,6 +12,7 @@ import pypdfium2.raw as raw
 from softgrade import limits
 from softgrade.documents.pdf.drawings import add_figures, add_marks, drawings_on, has_picture_behind_text
 from softgrade.documents.pdf.geometry import Area, Page, Word
+from softgrade.documents.pdf.line_numbers import remove_line_numbers
 from softgrade.documents.pdf.sight import Sight
 from softgrade.documents.pdf.words import WordReader, turn_of
 from softgrade.documents.symbols import UNKNOWN
@@ -31,6 +32,7 @@ _HIDDEN = "has text that cannot be seen, such as white text or text under a shap
 _TURNED = "has text that is sideways or slanting, which was left out"
 _TYPED_OVER = "has text that was typed into a form or a comment box, which was left out"
 _BACKDROP = "has a picture behind its text, and the picture was left out"
+_NUMBERED = "has line numbers, which were left out, so check any question that refers to them"
 _DAMAGED = "is damaged, and was left out"
 
 
@@ -110,6 +112,8 @@ def _read_page(source: pdfium.PdfPage, number: int) -> tuple[Page, list[str]]:
         troubles.append(_GARBLED)
     if any(UNKNOWN in word.text for word in page.words):
         troubles.append(_UNKNOWN_CHARACTERS)
+    if remove_line_numbers(page):
+        troubles.append(_NUMBERED)
     if text.turned:
         troubles.append(_TURNED)
     if _add_form_fields(page, source, upright):

@@ -1,13 +1,15 @@
 """What a level line that is drawn among the words means: a fraction, a root, an underline or a blank to fill in."""
 
+import re
 from dataclasses import replace
 
 from softgrade.documents.blocks import Style, Text, plain_text
-from softgrade.documents.maths import fraction, root
+from softgrade.documents.maths import fraction, overlined, root
 from softgrade.documents.pdf.geometry import BLANK_STROKE, Area, Page, Word, edges, usual_size, word_at
-from softgrade.documents.pdf.lines import fragments, whole_lines
+from softgrade.documents.pdf.lines import LIST_LABEL, fragments, whole_lines
 
 _MATHS = Style(maths=True)
+_OVERLINED = re.compile(r"(?:\d*\.)?(\d+)[.,?]?|([A-Z]{2}|[a-z])[.,?]?")
 _MOST_RULES = 400  # A page with more is squared paper or a drawing.
 
 
@@ -19,7 +21,7 @@ def read_formulas(page: Page) -> None:
         if any(side.touches(bar, 1) for side in sides):
             continue
         near = [word for word in page.words if abs(word.baseline - bar.top) < 2 * word.size]
-        if _read_root(page, bar, near) or _read_fraction(page, bar, near):
+        if _read_root(page, bar, near) or _read_fraction(page, bar, near) or _read_overline(bar, near):
             page.rules.remove(bar)
 
 
@@ -29,7 +31,28 @@ def _read_root(page: Page, bar: Area, near: list[Word]) -> bool:
     if not signs or not under:
         return False
     main = max(under, key=lambda word: word.size)
-    _replace(page, [signs[0], *under], root(_formula(under)), main.baseline, main.size)
+    sign = signs[0]
+    in_crook = (word for word in near if word is not sign and sign.left < word.right < sign.right)
+    degree = [word for word in in_crook if word.size < 0.75 * main.size and bar.top < word.baseline < main.baseline]
+    text = root(_formula(under), "".join(word.text for word in degree))
+    _replace(page, [*degree, sign, *under], text, main.baseline, main.size)
+    return True
+
+
+def _read_overline(bar: Area, near: list[Word]) -> bool:
+    """The bar over a repeating decimal's last digits, or over the name of a line segment."""
+    crossing = [word for word in near if _crosses(word, bar)]
+    under = [word for word in crossing if 0.6 < (word.baseline - bar.top) / word.size < 1.05]
+    is_underline = any(-0.1 < (bar.top - word.baseline) / word.size < 0.25 for word in crossing)
+    if len(under) != 1 or is_underline or not (found := _OVERLINED.fullmatch(under[0].text)):
+        return False
+    word, (start, end) = under[0], found.span(found.lastindex or 0)
+    character_width = word.width / len(word.text)
+    right = word.right - character_width * (len(word.text) - end) / 2  # A closing mark is narrow.
+    count = min(round(bar.width / character_width), end - start)
+    if not count or abs(bar.right - right) > 0.3 * word.size or bar.left < word.left - 0.3 * word.size:
+        return False
+    word.text = word.text[: end - count] + overlined(word.text[end - count : end]) + word.text[end:]
     return True
 
 
@@ -139,13 +162,18 @@ def _neighbour(beside: list[Word], rule: Area) -> Word | None:
 
 
 def _is_to_write_on(rule: Area, alone: list[Area], last: Word, page: Page) -> bool:
-    """A line under a question is, and so are lines in a row. One that parts sections, or rules a table, is not."""
+    """A line under a question or a task is, and so are lines in a row. One that parts sections or rows is not."""
     twins = [other for other in alone if other is not rule and abs(other.left - rule.left) < 2]
     for twin in twins:
         between = Area(rule.left, min(rule.top, twin.top), rule.right, max(rule.top, twin.top))
         if 10 < between.height < 45 and not any(map(between.holds, page.words)):
             return True
-    return last.text.endswith("?") and last.size < rule.top - last.baseline < 4 * last.size
+    if not last.size < rule.top - last.baseline < 4 * last.size:
+        return False
+    opening = min((word for word in page.words if abs(word.baseline - last.baseline) < 1), key=lambda word: word.left)
+    is_numbered = opening.text[0].isalnum() and LIST_LABEL.fullmatch(opening.text) is not None
+    tops_table = any(0 < word.baseline - rule.top < 1.5 * word.size for word in page.words)
+    return last.text.endswith("?") or (is_numbered and last.text.endswith((".", ":")) and not tops_table)
 
 
 def _add_blank(page: Page, rule: Area, neighbour: Word, baseline: float, size: float) -> None:

@@ -27,6 +27,7 @@ _FIXED_NAME = re.compile(r"mono(?!type)|courier|consol|menlo|^(?:cm|sf)tt", re.I
 _ITALIC_FLAG = 1 << 6
 _SMALLEST_SIZE = 2.5  # Smaller text cannot be read on paper.
 _UNSPACED = re.compile(r"[^ \r\n\t\xa0]+")
+_ACCENT = re.compile(f"[{''.join(ACCENTS)}]")
 _UNPAINTED = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 
 
@@ -63,14 +64,14 @@ def turn_of(text: pdfium.PdfTextPage) -> int:
     return max((0, 90, 180, 270), key=turns.count)
 
 
-def _characters_of(text: pdfium.PdfTextPage) -> list[str]:
-    """The character at each of PDFium's indexes."""
+def _text_of(text: pdfium.PdfTextPage) -> str:
+    """It has a character at each of PDFium's indexes."""
     count = text.count_chars()
     whole = text.get_text_range()
     # The whole text leaves out characters that it can't name, and may count an emoji as two.
     if len(whole) == count and max(whole, default="") <= "\uffff":
-        return list(whole)
-    return [chr(min(raw.FPDFText_GetUnicode(text, index), 0x10FFFF)) for index in range(count)]
+        return whole
+    return "".join(chr(min(raw.FPDFText_GetUnicode(text, index), 0x10FFFF)) for index in range(count))
 
 
 class WordReader:
@@ -80,9 +81,11 @@ class WordReader:
         self._text = text.raw
         self._upright = upright
         self._sight = sight
-        self._looks: dict[int, _Look] = {}
-        self._fonts: dict[int, tuple[str, Style]] = {}
-        self._characters = _characters_of(text)
+        self._looks: dict[bytes, _Look] = {}  # By the bytes of a pointer to the text object.
+        self._baselines: dict[bytes, float] = {}
+        self._fonts: dict[bytes, tuple[str, Style]] = {}
+        self._printed = _text_of(text)
+        self._characters = list(self._printed)  # Accents are joined to their letters here.
         self._x, self._y, self._box = ctypes.c_double(), ctypes.c_double(), raw.FS_RECTF()  # PDFium fills these in.
 
     def read(self) -> PageText:
@@ -107,10 +110,13 @@ class WordReader:
         for indexes in self._unspaced():
             first, last = indexes[0], indexes[-1]
             text_object = self._text_object(first)
-            if first == last or _address(text_object) == _address(self._text_object(last)):
+            key = bytes(text_object)
+            if first == last or key == bytes(self._text_object(last)):
                 # What is printed at one go has one look and one baseline.
+                if key not in self._baselines:
+                    self._baselines[key] = self._origin(first)[1]
                 look = self._look(first, text_object)
-                yield self._word(indexes, self._origin(first)[1], look), look
+                yield self._word(indexes, self._baselines[key], look), look
                 continue
             for stretch, baseline in self._by_baseline(indexes):
                 for part, look in self._by_look(stretch):
@@ -119,10 +125,12 @@ class WordReader:
     def _unspaced(self) -> Iterator[Sequence[int]]:
         """The indexes of each stretch of characters that has no space in it."""
         used_up = self._attach_accents()
-        outline = "".join(["x" if index in used_up else each[0] for index, each in enumerate(self._characters)])
-        for stretch in _UNSPACED.finditer(outline):
-            if indexes := [index for index in range(*stretch.span()) if index not in used_up]:
+        for stretch in _UNSPACED.finditer(self._printed):
+            indexes = range(*stretch.span())
+            if used_up.isdisjoint(indexes):
                 yield indexes
+            elif rest := [index for index in indexes if index not in used_up]:
+                yield rest
 
     def _by_baseline(self, indexes: Sequence[int]) -> Iterator[tuple[list[int], float]]:
         """The characters that follow each other closely on one baseline, and that baseline."""
@@ -141,7 +149,7 @@ class WordReader:
         """LaTeX prints "é" as "´" and "e" in one place. This joins them, and gives the indexes that are used up."""
         used: set[int] = set()
         characters = self._characters
-        for index in [index for index, character in enumerate(characters) if character in ACCENTS]:
+        for index in (accent.start() for accent in _ACCENT.finditer(self._printed)):
             left, right = self._span(index)
             for other in (index + 1, index - 1, index + 2, index - 2, index + 3):
                 if not 0 <= other < len(characters) or characters[other].isspace() or characters[other] in ACCENTS:
@@ -160,7 +168,7 @@ class WordReader:
 
     def _word(self, indexes: Sequence[int], baseline: float, look: _Look) -> Word:
         first = indexes[0]
-        text = spelt("".join([self._characters[index] for index in indexes]), look.font)
+        text = spelt("".join(map(self._characters.__getitem__, indexes)), look.font)
         left, right = self._span(first)[0], self._span(indexes[-1])[1]
         word = word_at(text, min(left, right), max(left, right), baseline, look.size, look.style, first)
         follows_space = first > 0 and self._characters[first - 1] in " \xa0"
@@ -185,16 +193,16 @@ class WordReader:
         return raw.FPDFText_GetTextObject(self._text, index)
 
     def _look(self, index: int, text_object: raw.FPDF_PAGEOBJECT) -> _Look:
-        key = _address(text_object)
+        key = bytes(text_object)
         if key not in self._looks:
             self._looks[key] = self._look_of(text_object, index)
         return self._looks[key]
 
     def _look_of(self, text_object: raw.FPDF_PAGEOBJECT, index: int) -> _Look:
         font = raw.FPDFTextObj_GetFont(text_object)
-        if _address(font) not in self._fonts:
-            self._fonts[_address(font)] = _name_and_style(font)
-        name, style = self._fonts[_address(font)]
+        if bytes(font) not in self._fonts:
+            self._fonts[bytes(font)] = _name_and_style(font)
+        name, style = self._fonts[bytes(font)]
         matrix = raw.FS_MATRIX()
         raw.FPDFText_GetMatrix(self._text, index, matrix)
         red, green, blue, opacity = ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(), ctypes.c_uint(255)
@@ -214,10 +222,6 @@ class WordReader:
         lightness = 0 if is_outlined else 0.3 * red.value + 0.59 * green.value + 0.11 * blue.value
         is_painted = mode not in _UNPAINTED and opacity.value > 0
         return _Look(name, size, style, lightness, forward > 10 * abs(downward), is_painted)
-
-
-def _address(pointer: raw.FPDF_PAGEOBJECT | raw.FPDF_FONT) -> int:
-    return ctypes.addressof(pointer.contents) if pointer else 0
 
 
 def _name_and_style(font: raw.FPDF_FONT) -> tuple[str, Style]:

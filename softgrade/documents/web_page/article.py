@@ -31,7 +31,7 @@ _NOT_CONTENT_ON_A_SITE = re.compile(
 )
 _NOT_CONTENT_IF_LINKS = re.compile(
     r"\b(?:nav|navbar|navigation|menu|sidebar|share|sharing|social|related|recommended|trending|popular|tags|toc"
-    r"|pagination|pager|banner|header|footer|widget|toolbar|teaser|card|more)\b"
+    r"|pagination|pager|banner|header|footer|widget|toolbar|teaser|card|more|dropdown|portlet)\b"
 )
 _PROSE = 25  # Words. Leaving out so many is worth a warning.
 
@@ -49,7 +49,7 @@ def article_of(tree: LexborHTMLParser, name: str) -> list[LexborNode]:
     controls = {node.mem_id for node in body.css(_CONTROLS)}
     frame = {node.mem_id for node in body.css(_FRAME)} if is_site else set()
     for node in body.css(f"{_CONTROLS}, {_FRAME}, {_CONTAINERS}"):
-        if node.mem_id in removed:
+        if node.mem_id in removed or _is_in_a_sentence(node):
             continue
         is_furniture = node.mem_id in controls or _is_furniture(node, is_site, in_frame=node.mem_id in frame)
         if (
@@ -73,6 +73,15 @@ def article_of(tree: LexborHTMLParser, name: str) -> list[LexborNode]:
     return kept
 
 
+def _is_in_a_sentence(node: LexborNode) -> bool:
+    """Whether it is a word of the text, such as a term that is a button for its definition."""
+    if node.tag not in ("a", "span", "button") or "noprint" in (node.attributes.get("class") or ""):
+        return False
+    before, after = (side.text() if side and side.is_text_node else "" for side in (node.prev, node.next))
+    runs_in = before.rstrip()[-1:].isalpha() and bool(after.strip())
+    return runs_in or after.lstrip()[:1].islower()
+
+
 def _is_furniture(node: LexborNode, is_site: bool, *, in_frame: bool) -> bool:
     attributes = node.attributes
     names = f"{attributes.get('class') or ''} {attributes.get('id') or ''}".replace("_", "-")
@@ -85,6 +94,8 @@ def _is_furniture(node: LexborNode, is_site: bool, *, in_frame: bool) -> bool:
         return True
     if not is_site:
         return False
+    if node.tag in ("p", "div") and node.text(deep=False).strip().lower() == "advertisement":
+        return len(_words(node)) == 1
     is_in_article = _has_ancestor(node, ("article", "main"))
     if (in_frame and not is_in_article and node.tag != "aside") or any(map(_NOT_CONTENT_ON_A_SITE.search, own)):
         return not node.css_first("article h1")

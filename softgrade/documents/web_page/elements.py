@@ -22,8 +22,11 @@ from softgrade.documents.blocks import (
     Style,
     Table,
     Text,
+    TextBlock,
+    plain_text,
 )
 from softgrade.documents.symbols import decoded, is_symbol_font
+from softgrade.documents.web_page.fractions import draws_line, stacked_fraction
 from softgrade.documents.web_page.inlines import BLANK, field_text, paragraphs_in, picture_of, style_of
 from softgrade.documents.web_page.lists import labels_of, whole_number
 from softgrade.documents.web_page.mathml import linear
@@ -34,10 +37,12 @@ _BLOCK_TAGS = re.compile(
     "address|article|body|caption|center|dd|details|div|dl|dt|fieldset|figcaption|figure|footer|form|header|hgroup"
     "|legend|main|nav|p|section|summary|td|th|tr"
 )
+_BLOCK_DISPLAYS = ("block", "flex", "grid", "table", "table-row")
 _HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _LISTS = ("ol", "ul", "menu")
 # Word saves a list as paragraphs, each with its label and then spaces that cannot break.
 _TYPED_LABEL = re.compile(r"\s*(\(?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z]|[ivxIVX]{2,5})[.)]|[·•§o▪➢✓❖-])\xa0[\xa0\s]+")
+_ADDED_TEXT = re.compile(r'"([^"\\]*(?:[^\W_]|[%°$])[^"\\]*)"')  # Words or units, but not an icon or an ornament.
 _WIDEST_SPAN = 1000  # As in browsers.
 
 
@@ -91,14 +96,8 @@ class _Flow:
         if (inline := self._inline(node, css, context)) is not None:
             self._content.append(inline)
             return
-        is_block = bool(_BLOCK_TAGS.fullmatch(tag)) or css.get("display") in (
-            "block",
-            "flex",
-            "grid",
-            "table",
-            "table-row",
-        )
-        is_block = is_block and not css.get("display", "").startswith("inline")
+        display = css.get("display", "")
+        is_block = display in _BLOCK_DISPLAYS or (bool(_BLOCK_TAGS.fullmatch(tag)) and not display.startswith("inline"))
         if tag in ("table", "blockquote", "aside", "pre", "hr"):
             self._end_paragraph(outer, keeps_label=False)
             self._blocks += self._set_apart(node, context)
@@ -133,16 +132,18 @@ class _Flow:
         )
 
     def _add_children(self, element: LexborNode, css: dict[str, str], context: _Context) -> None:
-        quotes = "“”" if element.tag == "q" else ("", "")
+        opening, closing = _around(element, css)
         # The children of a flexible box stand apart, with no space between them in the file.
         are_apart = css.get("display", "").endswith(("flex", "grid"))
-        self._add_text(quotes[0], context)
+        self._add_text(opening, context)
         for child in element.iter(include_text=True):
             self._add(child, context)
             self._add_text(" " if are_apart else "", context)
-        self._add_text(quotes[1], context)
+        self._add_text(closing, context)
 
     def _add_text(self, text: str, context: _Context) -> None:
+        if context.is_unseen and context.style.underline and text.strip():
+            self._content.append(Text(BLANK))
         if not text or context.is_unseen:
             return
         if context.style.underline and text.count("\xa0") >= 3 and not text.strip():
@@ -181,7 +182,13 @@ class _Flow:
                 return Text(field_text(element), context.style)
             case "rt":
                 return Text(f"({element.text()})", context.style)
+        if formula := stacked_fraction(element, self._styles, lambda part: self._text_of(part, context)):
+            return Text(formula, Style(maths=True))
         return Text(BLANK) if element.tag in ("span", "u") and _is_blank(element, css, context) else None
+
+    def _text_of(self, element: LexborNode, context: _Context) -> str:
+        blocks = self._inner_blocks(element, context)
+        return " ".join(plain_text(block.content) for block in blocks if isinstance(block, TextBlock))
 
     def _set_apart(self, element: LexborNode, context: _Context) -> list[Block]:
         if element.tag == "hr":
@@ -237,9 +244,22 @@ class _Flow:
             self._label = ""
 
 
+def _around(element: LexborNode, css: dict[str, str]) -> tuple[str, str]:
+    """What a browser shows before and after an element's own text."""
+    if element.tag == "q":
+        return "“", "”"
+    before, after = (_ADDED_TEXT.fullmatch(css.get(f"{side}-content", "")) for side in ("before", "after"))
+    opening = before[1] if before and element.tag != "li" else ""  # An item's is its label.
+    closing = after[1] if after else ""
+    # A box of its own width stands apart from the next, unless it is one letter of a word.
+    is_box = css.get("display") == "table-cell" or (css.get("display") == "inline-block" and "width" in css)
+    is_letter = is_box and len(text := element.text().strip()) == 1 and text.isalpha()
+    return opening, closing + (" " if is_box and not is_letter else "")
+
+
 def _is_blank(element: LexborNode, css: dict[str, str], context: _Context) -> bool:
     """Whether it is a line to write on: a bottom border with nothing to see above it."""
-    is_ruled = not re.match(r"$|none|0(?![.\d])", css.get("border-bottom", ""))
+    is_ruled = draws_line(css, "border-bottom")
     is_named = "blank" in (element.attributes.get("class") or "").split()
     if not is_ruled and not is_named:
         return False

@@ -18,7 +18,9 @@ def labels_of(element: LexborNode, styles: Styles) -> dict[int, str]:
     """For the `mem_id` of each item of a list, its label. That is "" if the list shows none."""
     items = [child for child in element.iter() if child.tag == "li"]
     step = -1 if "reversed" in element.attributes else 1
-    number = whole_number(element, "start", len(items) if step < 0 else 1)
+    reset = re.fullmatch(r"\S+ (\d{1,9})", styles.of(element).get("counter-reset", ""))
+    first = int(reset[1]) + 1 if reset else 1
+    number = whole_number(element, "start", len(items) if step < 0 else first)
     labels = {}
     for item in items:
         number = whole_number(item, "value", number)

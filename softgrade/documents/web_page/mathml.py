@@ -4,7 +4,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
-from softgrade.documents.maths import Fraction, fraction, grouped, joined, root
+from softgrade.documents.maths import Fraction, crossed_out, fraction, grouped, joined, overlined, root
 from softgrade.documents.scripts import lowered, raised
 
 _UNSEEN_OPERATORS = re.compile("[\u2061-\u2064]")
@@ -30,6 +30,10 @@ def linear(node: LexborNode) -> str:
             return _base(base) + lowered(below)
         case "msubsup" | "munderover", [base, below, above]:
             return _base(base) + lowered(below) + raised(above)
+        case "mmultiscripts", [base, _, below, above] if node.css_first("mprescripts"):
+            return raised(above) + lowered(below) + base
+        case "menclose", _:
+            return _enclosed(joined(parts), node.attributes.get("notation") or "longdiv")
         case "mfenced", _:
             return (
                 f"{node.attributes.get('open', '(') or ''}{', '.join(parts)}{node.attributes.get('close', ')') or ''}"
@@ -48,6 +52,14 @@ def linear(node: LexborNode) -> str:
             text = _UNSEEN_OPERATORS.sub("", node.text().strip())
             return f" {text} " if text in _SPACED and node.parent and node.parent.tag != "mover" else text
     return parts[0] if len(parts) == 1 else joined(parts)
+
+
+def _enclosed(text: str, notation: str) -> str:
+    if "longdiv" in notation:
+        return f"⟌{text}"
+    if "strike" in notation:
+        return crossed_out(text)
+    return overlined(text) if notation == "top" else text.strip() or "□"
 
 
 def _base(text: str) -> str:

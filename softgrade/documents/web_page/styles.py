@@ -11,7 +11,8 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 _PROPERTIES = re.compile(
     r"display|visibility|opacity|position|left|top|(?:max-)?height|(?:min-)?width|overflow|clip(?:-path)?|text-indent"
     r"|color|background(?:-color|-image)?|font(?:-size|-weight|-style|-family)?|text-decoration(?:-line)?|content"
-    r"|vertical-align|white-space|list-style(?:-type)?|border-bottom|mso-(?:list|hide|element)"
+    r"|vertical-align|white-space|list-style(?:-type)?|border-(?:bottom|top)|counter-reset"
+    r"|mso-(?:list|hide|element)"
 )
 _NEVER_SHOWN = (
     "head, script, style, template, noscript, iframe, object, embed, canvas, audio, video, datalist, rp, [hidden], "
@@ -21,13 +22,13 @@ _NEVER_SHOWN = (
 )
 # A saved page often lacks its style sheets. These classes mean the same on every site.
 _HIDING_CLASSES = {"hidden", "hide", "d-none", "is-hidden", "invisible", "sr-only", "screen-reader-text"}
-_HIDING_CLASSES |= {"visually-hidden", "visuallyhidden", "mw-editsection"}
+_HIDING_CLASSES |= {"visually-hidden", "visuallyhidden", "mw-editsection", "mw-cite-backlink"}
 _SHOWN_WHEN_WIDE = re.compile(r"(?:\b(?:sm|md|lg|xl):|\bd-(?:sm|md|lg|xl)-)(?:block|flex|grid|inline|table)")
 _FORMULAS = ".katex, mjx-container, .MathJax, .mwe-math-element"
 _WHITE = re.compile(r"white|#fff(?:fff)?|rgb\(255, ?255, ?255\)")
 _ZERO = re.compile(r"0(?:\.0+)?(?:[a-z]+|%)?")
 _FAR_AWAY = re.compile(r"-\d{3,}(?:px|em|rem)")
-_BEFORE = re.compile(r"::?before$")
+_ADDED_TEXT = re.compile(r"::?(before|after)$")
 _SCREEN_WIDTH = 1200  # Pixels.
 
 Rank = tuple[bool, int, int]  # Of two rules the important one wins, then the more specific, then the later.
@@ -44,17 +45,17 @@ class Styles:
         rules = (rule for sheet in sheets for rule in _rules(tinycss2.parse_stylesheet(sheet.text(), True, True)))
         for order, (selector, declarations) in enumerate(rules):
             try:
-                nodes = tree.css(_BEFORE.sub("", selector))
+                nodes = tree.css(_ADDED_TEXT.sub("", selector))
             except SelectolaxError:
                 continue  # A browser, too, skips a selector that it does not know.
-            prefix = "before-" if _BEFORE.search(selector) else ""
+            prefix = f"{added[1]}-" if (added := _ADDED_TEXT.search(selector)) else ""
             for node in nodes:
                 self._apply(node, declarations, _specificity(selector), order, prefix)
         for node in tree.css("[style]"):
             self._apply(node, _declarations(node.attributes["style"] or ""), 10**9, 0, "")
 
     def of(self, node: LexborNode) -> dict[str, str]:
-        """The element's own properties, in lower case. Those of its `::before` start with "before-"."""
+        """The element's own properties, in lower case but for `content`. Some start with "before-" or "after-"."""
         return {name: value for name, (_, value) in self._values.get(node.mem_id, {}).items()}
 
     def remove_unseen(self, tree: LexborHTMLParser) -> None:
@@ -65,7 +66,11 @@ class Styles:
                 formula.replace_with(mathml)
         unseen = tree.css(_NEVER_SHOWN) + [node for node in tree.css("body *") if self._is_hidden(node)]
         for node in unseen:
-            node.decompose(recursive=False)
+            if node.tag in ("td", "th") and self.of(node).get("display") != "none" and "hidden" not in node.attributes:
+                for child in list(node.iter(include_text=True)):  # The cell keeps its place in the row.
+                    child.decompose(recursive=False)
+            else:
+                node.decompose(recursive=False)
 
     def _apply(self, node: LexborNode, declarations: list[Any], specificity: int, order: int, prefix: str) -> None:
         values = self._values[node.mem_id]
@@ -129,10 +134,15 @@ def _rules(nodes: Iterable[Any]) -> Iterator[tuple[str, list[Any]]]:
 
 def _declarations(source: Any) -> list[tuple[str, str, bool]]:
     return [
-        (found.lower_name, tinycss2.serialize(found.value).strip().lower(), found.important)
+        (found.lower_name, _value(found), found.important)
         for found in tinycss2.parse_blocks_contents(source, True, True)
         if found.type == "declaration" and _PROPERTIES.fullmatch(found.lower_name)
     ]
+
+
+def _value(declaration: Any) -> str:
+    text: str = tinycss2.serialize(declaration.value).strip()
+    return text if declaration.lower_name == "content" else text.lower()
 
 
 def _is_for_screen(media: str) -> bool:

@@ -143,9 +143,8 @@ class Body:
     def _rows(self, table: Element) -> list[list[Cell]]:
         """Word has a cell for each row of a tall one (17.4.84), and may leave out a row's first columns (17.4.15)."""
         rows: list[list[Cell]] = []
-        tall: dict[
-            int, tuple[int, int]
-        ] = {}  # For a column, the row and place of the cell that may reach further down.
+        # For a column, the row and place of the cell that may reach further down.
+        tall: dict[int, tuple[int, int]] = {}
         for row in (child for child in _children(table) if child.tag == W + "tr"):
             if is_on(row.find("w:trPr/w:hidden", NAMESPACES)):
                 continue

@@ -11,6 +11,7 @@ from softgrade.documents.losses import note_loss
 from softgrade.documents.runs import Run
 from softgrade.documents.segmenting import segments_of, split_paragraphs
 from softgrade.documents.word.body import Body
+from softgrade.documents.word.fields import part_fields_from_text
 from softgrade.documents.word.from_blocks import BodyWriter
 from softgrade.documents.word.markup import Element, W
 from softgrade.documents.word.package import Package
@@ -38,6 +39,7 @@ class Word:
         self._package = Package(data, name)
         self._root: Element = self._package.root
         _check(self._root, name)
+        part_fields_from_text(self._root)
         self._styles = Styles(self._package.xml(self._package.related("styles")))
         self._body = Body(self._root, self._package, self._styles)
         self._paragraphs = split_paragraphs((_runs(found.pieces), found.kind) for found in self._body.paragraphs)

@@ -1,6 +1,7 @@
 """Fields (17.16): text that Word works out from an instruction, such as a cross-reference or a form's tick box."""
 
 import re
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 
 from softgrade.documents.blocks import Inline, Style, Text, plain_text
@@ -51,6 +52,16 @@ class Field:
         if kind == "MACROBUTTON":
             return [Text(text) for text in self.instruction.strip().split(maxsplit=2)[2:]]
         return self.result
+
+
+def part_fields_from_text(root: Element) -> None:
+    """Gives each mark of a field its own run. Some programs put one in the same run as the sentence around it."""
+    for run in root.xpath("//w:r[w:fldChar and w:t]", namespaces=NAMESPACES):
+        properties = run.findall(W + "rPr")
+        for part in reversed([part for part in run if part not in properties][1:]):
+            own_run = run.makeelement(run.tag)
+            own_run.extend([*map(deepcopy, properties), part])
+            run.addnext(own_run)
 
 
 def with_link(content: list[Inline], address: str) -> list[Inline]:

@@ -4,17 +4,17 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import cycle
+from itertools import cycle, groupby
 from typing import NamedTuple
 
 from softgrade.documents.blocks import Inline, LineBreak, NoteMark, Style, Text, plain_text
 from softgrade.documents.symbols import UNKNOWN, decoded, is_symbol_font
-from softgrade.documents.word import drawings
+from softgrade.documents.word import drawings, ink
 from softgrade.documents.word.equations import equation_text, symbol_text
 from softgrade.documents.word.fields import BLANK, Field, with_link
 from softgrade.documents.word.markup import MC, NAMESPACES, Element, M, R, W, local_name, number
 from softgrade.documents.word.package import Package, Relation
-from softgrade.documents.word.styles import RunFormat, Styles, is_colour
+from softgrade.documents.word.styles import RunFormat, Styles
 
 _HINTS = {W + name for name in ("pPr", "rPr", "proofErr", "lastRenderedPageBreak", "smartTagPr", "customXmlPr")}
 _WRAPPERS = {W + name for name in ("sdt", "smartTag", "customXml", "dir", "bdo")}
@@ -29,9 +29,10 @@ _VALUE_CONTROLS = {
     "citation",
     "picture",
 }
-_SPACES = re.compile(r"[ \xa0\u2002\u2003]{3,}|\A[ \xa0\u2002\u2003]{2}\Z")
+_SPACES = re.compile(r"[ \xa0\u2002\u2003]{3,}")
 _LEADERS = {"underscore": BLANK, "heavy": BLANK, "hyphen": BLANK, "dot": "........", "middleDot": "........"}
 _LOOKS_LIKE_CODE = re.compile(r"[{}=\\]|\w\(|;\s*$|\w_\w|</|^\s*[$#>]")
+_UNSEEN_TEXT = "white text, or other text that a reader can't see, was left out"
 _LEAST_SHIFT = 2  # Half-points. LibreOffice writes some subscripts so.
 _LONGEST_SHIFTED_SCRIPT = 6  # Characters.
 _LONGEST_CODE_PHRASE = 4  # Words.
@@ -96,7 +97,7 @@ class ParagraphReader:
         fixed = other = ""
         in_code_style = self._source.styles.is_for_code(self._style_id)
         for run in self._paragraph.iterchildren(W + "r"):
-            text = "".join(part.text or "" for part in run.iterchildren(W + "t"))
+            text = _text_in(run)
             if in_code_style or self._format(run).is_fixed_width:
                 fixed += text
             else:
@@ -147,10 +148,7 @@ class ParagraphReader:
         if element.tag == W + "r":
             return self._run(element)
         if element.tag == M + "oMath":
-            formats = [self._format(run) for run in element.iter(M + "r")]
-            if all(format.is_hidden or (format.is_white and self._is_on_white()) for format in formats):
-                return []
-            return self._in_field([Text(equation_text(element), Style(maths=True))])
+            return self._in_field(self._equation(element))
         if element.tag == M + "oMathPara":
             lines = [inline for line in element.findall(M + "oMath") for inline in (LineBreak(), *self._shown(line))]
             return lines[1:]
@@ -164,6 +162,19 @@ class ParagraphReader:
             relation = self._source.relations.get(element.get(R + "id"))
             return with_link(content, relation.target if relation and relation.is_external else "")
         return content
+
+    def _equation(self, equation: Element) -> list[Inline]:
+        formats = {run: self._format(run) for run in equation.iter(M + "r")}
+        unseen = {run for run, format in formats.items() if self._is_unseen(format)}
+        if unseen:
+            self.losses.append(_UNSEEN_TEXT)
+        unseen |= {run for run, format in formats.items() if format.is_hidden}
+        if formats and len(unseen) == len(formats):
+            return []
+        text = equation_text(equation, unseen)
+        before = equation.getprevious()
+        space = " " if before is not None and before.tag == M + "oMath" else ""
+        return [Text(space + text, Style(maths=True))] if text else []
 
     def _run(self, run: Element) -> list[Inline]:
         format = self._format(run)
@@ -197,6 +208,8 @@ class ParagraphReader:
             return []
         style = self._style(format)
         match local_name(part):
+            case "t" if style.underline and part.getparent() in self._blank_runs:
+                return [Text(self._blank_runs[part.getparent()], replace(style, underline=False))]
             case "t":
                 return self._text(part.text or "", format)
             case "tab" | "ptab":
@@ -224,9 +237,12 @@ class ParagraphReader:
 
     def _text(self, text: str, format: RunFormat) -> list[Inline]:
         style = self._style(format)
-        if format.is_white and text.strip() and self._is_on_white():
-            self.losses.append("white text, which a reader can't see, was left out")
-            return [Text(BLANK)] if style.underline else []
+        if text.strip() and self._is_unseen(format):
+            self.losses.append(_UNSEEN_TEXT)
+            is_blacked_out = format.is_highlighted
+            return [Text(BLANK)] if style.underline or is_blacked_out else []
+        if text.strip() and format.is_highlighted:
+            self.losses.append("highlighting was left out")
         if style.underline and _SPACES.search(text):
             return [Text(_SPACES.sub(BLANK, text), replace(style, underline=bool(text.strip())))]
         if is_symbol_font(format.font):
@@ -238,21 +254,22 @@ class ParagraphReader:
             self.losses.append(f"a sign in a picture font is shown as {UNKNOWN}")
         return [Text(text, style)]
 
-    def _is_on_white(self) -> bool:
-        """Whether nothing that we know of could be behind the paragraph."""
-        styles, paragraph = self._source.styles, self._paragraph
-        if paragraph.xpath("ancestor::w:txbxContent | /*/w:background | .//wp:anchor", namespaces=NAMESPACES):
-            return False
-        shadings = paragraph.xpath("ancestor::*/w:tcPr/w:shd | ancestor::*/w:tblPr/w:shd", namespaces=NAMESPACES)
-        shadings.append(styles.setting(paragraph, self._style_id, "w:pPr/w:shd"))
-        for table_style in paragraph.xpath("ancestor::w:tbl/w:tblPr/w:tblStyle/@w:val", namespaces=NAMESPACES):
-            if styles.inherited(table_style, ".//w:shd") is not None:
-                return False
-        return not any(
-            is_colour(shading.get(W + "fill", "")) or shading.get(W + "val", "clear") not in ("clear", "nil")
-            for shading in shadings
-            if shading is not None
-        )
+    def _is_unseen(self, format: RunFormat) -> bool:
+        return ink.is_unseen(format, self._paragraph, self._style_id, self._source.styles)
+
+    @cached_property
+    def _blank_runs(self) -> dict[Element, str]:
+        """What to show for each run of a row of underlined spaces, which Word may have split anywhere."""
+        runs = [run for run in self._paragraph.iter(W + "r") if _text_in(run) and not self._format(run).is_hidden]
+        shown: dict[Element, str] = {}
+        for is_underlined, stretch in groupby(runs, lambda run: self._format(run).style.underline):
+            alike = list(stretch) if is_underlined else []
+            for is_space, group in groupby(alike, lambda run: _text_in(run).isspace()):
+                row = list(group)
+                # Two spaces between underlined words are only spaces.
+                if is_space and sum(len(_text_in(run)) for run in row) >= (2 if row == alike else 3):
+                    shown |= dict.fromkeys(row, "") | {row[0]: BLANK}
+        return shown
 
     def _leader(self, tab: Element) -> str:
         """The line or the dots that a tab draws on its way, if any."""
@@ -290,6 +307,10 @@ def inside(wrapper: Element) -> Element:
     """The element that holds a wrapper's content."""
     content = wrapper.find(W + "sdtContent")
     return wrapper if content is None else content
+
+
+def _text_in(run: Element) -> str:
+    return "".join(part.text or "" for part in run.iterchildren(W + "t"))
 
 
 def _holds_running_text(wrapper: Element) -> bool:

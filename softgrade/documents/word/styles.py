@@ -9,6 +9,7 @@ from softgrade.documents.word.markup import NAMESPACES, Element, W, is_on, numbe
 
 _FIXED_WIDTH = re.compile(r"courier|consolas|menlo|monaco|lucida console|\bmono\b|\bcode\b", re.IGNORECASE)
 _CODE_STYLE = re.compile(r"\bcode|sourcecode|verbatim|preformatted|macro")
+_HIGHLIGHTS = {"black": "000000", "white": "FFFFFF", "yellow": "FFFF00", "red": "FF0000", "blue": "0000FF"}
 _UNSEEN = (W + "lang", W + "noProof")
 
 
@@ -19,7 +20,9 @@ class RunFormat(NamedTuple):
     font: str
     shift: int  # Half-points above the line.
     is_hidden: bool
-    is_white: bool  # With no shading of its own behind it.
+    colour: str  # Such as "FF0000". Empty if Word chooses one that shows.
+    ground: str  # The colour of its own highlight or shading, if it has any.
+    is_highlighted: bool
     is_fixed_width: bool
     key: tuple[object, ...]  # Word splits runs for reasons that a reader never sees. Runs that look alike share this.
 
@@ -61,6 +64,10 @@ class Styles:
             found = (self._styles[ancestor].find(path, NAMESPACES) for ancestor in self.lineage(style_id))
             self._inherited[style_id, path] = next((setting for setting in found if setting is not None), None)
         return self._inherited[style_id, path]
+
+    def all_settings(self, style_id: str, path: str) -> list[Element]:
+        """Every setting at `path` in a style and in those that it is based on."""
+        return [found for style in self.lineage(style_id) for found in self._styles[style].iterfind(path, NAMESPACES)]
 
     def setting(self, paragraph: Element, style_id: str, path: str) -> Element | None:
         """A paragraph's own setting, or else that of its style."""
@@ -116,12 +123,17 @@ class Styles:
             script="super" if alignment == "superscript" else "sub" if alignment == "subscript" else "",
         )
         font = attribute("rFonts", "ascii") or attribute("rFonts", "hAnsi")
-        is_shaded = is_colour(attribute("shd", "fill")) or attribute("highlight") not in ("", "none", "white")
-        is_white = attribute("color").upper() == "FFFFFF" and not is_shaded
-        shift = number(attribute("position"))
-        return RunFormat(style, font, shift, toggled("vanish"), is_white, bool(_FIXED_WIDTH.search(font)), key)
-
-
-def is_colour(fill: str) -> bool:
-    """Whether a shading's fill is other than the paper's."""
-    return fill.upper() not in ("", "AUTO", "FFFFFF")
+        highlight = attribute("highlight").removeprefix("none")
+        # Automatic text turns white on dark shading, but stays black on a highlight.
+        colour = attribute("color").removeprefix("auto") or (_HIGHLIGHTS["black"] if highlight else "")
+        return RunFormat(
+            style=style,
+            font=font,
+            shift=number(attribute("position")),
+            is_hidden=toggled("vanish"),
+            colour=colour,
+            ground=_HIGHLIGHTS.get(highlight, highlight) or attribute("shd", "fill").removeprefix("auto"),
+            is_highlighted=highlight not in ("", "white"),
+            is_fixed_width=bool(_FIXED_WIDTH.search(font)),
+            key=key,
+        )
