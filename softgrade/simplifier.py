@@ -179,6 +179,8 @@ class Simplifier:
         Example:
             model.level(Path("handout.docx"), [3, 5, 7], keep=["erosion"]).save("versions")
         """
+        if isinstance(document, str) and export.format_of(Path(document)) and os.path.isfile(document):  # noqa: PTH113
+            raise SoftgradeError(f"{document} is a file: to level what is in it, give Path({document!r})")
         origin = None if isinstance(document, str) else Path(document)
         read = read_document(origin, encoding) if origin else parse_document(str(document), markdown=markdown)
         settings = Settings(

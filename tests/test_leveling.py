@@ -213,13 +213,41 @@ def test_condensing_shortens_text_that_is_easy_already(scripted):
     assert (model.simplify(source, 8), model.simplify(source, 8, condense=True)) == (source, short)
 
 
-def test_a_condensed_rewrite_may_lose_a_number_but_not_change_one_or_lose_a_lone_not(scripted):
-    source = "The old bridge, which opened in 1932, does not carry 8 lanes."
-    sound, wrong = "The old bridge does not carry 8 lanes.", "The old bridge does not carry 6 lanes."
-    model = scripted({source: [wrong, sound.replace(" not", ""), sound]})
+def test_a_condensed_rewrite_may_lose_a_number_but_not_change_one(scripted):
+    source = "The old bridge, which opened in 1932, carries 8 lanes."
+    model = scripted({source: ["The old bridge carries 6 lanes.", "The old bridge carries 8 lanes."]})
+    found = model.rewrite(source, 8, condense=True, nbest=2)
+    assert [(record.output[-8], codes(record)) for record in found] == [("8", []), ("6", ["number"])]
+
+
+@pytest.mark.parametrize("denial", ["cannot", "hardly", "may", "do not as a rule"])
+def test_condensing_never_hides_a_lost_denial_or_hedge_from_the_verifier(scripted, denial):
+    source = f"Penguins {denial} fly."
+    model = scripted({source: ["Penguins fly."]})
     model.rewrite(source, 8, condense=True)
-    assert {pair[0] for pair in model.learned.pairs} == {sound}
-    assert wrong not in {pair[1] for pair in model.learned.pairs}
+    assert model.learned.pairs == [(source, "Penguins fly.")]
+
+
+def test_avoiding_a_term_comes_before_condensing_and_a_risk_taken_for_it_is_flagged(scripted):
+    source, avoiding = "We purchased very old ships.", "We bought very old ships."
+    model = scripted({source: ["We purchased old ships.", avoiding]}, {"bought": 0.1})
+    (record,) = model.rewrite(source, 8, condense=True, avoid="purchase", most_risk=0.05)
+    assert (record.output, codes(record)) == (avoiding, ["check_meaning"])
+
+
+def test_a_quoted_word_is_not_found_inside_another(scripted):
+    source = "He replied “no” to the enormous proposal."
+    kept = scripted({"He replied “X” to the enormous proposal.": ["He said “X” to the huge plan."]})
+    assert kept.rewrite(source, 2, keep_quotes=True)[0].output == "He said “no” to the huge plan."
+    changed = scripted({source: ["He said “not yet” to the huge plan."]}).rewrite(source, 2, nbest=2)
+    assert "quotation" in codes(next(record for record in changed if "not yet" in record.output))
+
+
+def test_a_long_sentence_is_ended_at_a_joint_for_the_engine_to_go_on(scripted):
+    first, rest = "The old river bends to the west", "meets the cold and stormy northern sea."
+    source = f"{first}, where it {rest}"
+    model = scripted({(source, f"{first}."): [f"{first}. There it {rest}"]})
+    assert model.rewrite(source, 2)[0].output == f"{first}. There it {rest}"
 
 
 def test_without_the_verifier_the_text_stays_and_one_warning_says_why(monkeypatch):

@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         raise SoftgradeError(f"{source} has no English sentences to rewrite")
     format = arguments.format or (document.format if document.format in ("text", "md") else "docx")
     folder = arguments.output or source.parent
-    export.destinations(_free_paths(folder, source.stem, [], format)[1], "html", [], [])  # Can it be written to?
+    _check_writable(folder, source.stem)
 
     model = rewriting.load_model(arguments)
     grades = known_grades(model.engine, asked or usual_grades(level, model.grades))
@@ -78,6 +78,12 @@ def _free_paths(folder: Path, stem: str, grades: Sequence[int], format: str) -> 
         if not any(path.exists() or path.is_symlink() for path in [*versions.values(), review]):
             break
     return versions, review
+
+
+def _check_writable(folder: Path, stem: str) -> None:
+    """Refuses a folder that can't be written to, before the long job and not after it."""
+    _, review = _free_paths(folder, stem, [], "html")
+    export.destinations(review, "html", [], [])
 
 
 def _summary(draft: Draft, grade: int, path: Path) -> str:

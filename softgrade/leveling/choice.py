@@ -21,6 +21,7 @@ _A_GRADE_TOO_EASY = 0.6
 # The farther a passage is from its grade, the more a step is worth. So a low grade takes rewrites that a higher
 # one does without, even where neither can be reached.
 _GROWTH_WITH_DISTANCE = 0.5
+_EASY_ENOUGH = 1  # Grades below the target at which a sentence is left alone, however hard its passage is.
 
 
 def choose(options: Sequence[Sequence[Option]], grades: Sequence[int]) -> dict[int, list[Option]]:
@@ -49,8 +50,9 @@ def _choose_below(above: list[Option] | None, options: Sequence[Sequence[Option]
     for current, own in zip(start, options, strict=True):
         others = [option for option in own if option is not current]
         if above is None and current.has_caution("avoid"):
+            # The highest grade may use a harder rewrite to be rid of the term. The lower ones start from that.
             allowed.append([current, *others])
-        elif passage_is_too_hard and current.level > grade - 1:
+        elif passage_is_too_hard and current.level > grade - _EASY_ENOUGH:
             allowed.append([current, *(option for option in others if option.level <= current.level)])
         else:
             allowed.append([current])
@@ -90,11 +92,13 @@ def _cheapest(options: Sequence[Sequence[Option]], grade: int) -> list[Option]:
         totals = terms[chosen].sum(axis=0)
         to_beat = _passage_cost(totals, grade, len(options)) - 1e-9
         changes = terms - terms[chosen[sentence_of]]  # What each option would add, in place of its sentence's.
-        costs = _passage_cost(totals + changes, grade, len(options))
-        if costs.min() >= to_beat:
-            costs = _passage_cost(totals + changes + changes[:, None], grade, len(options))
-            costs[sentence_of[:, None] == sentence_of] = np.inf  # Two changes must be to two sentences.
-        if costs.min() >= to_beat:
-            return [every_option[place] for place in chosen]
-        for place in np.unravel_index(costs.argmin(), costs.shape):
-            chosen[sentence_of[place]] = place
+        costs_of_one = _passage_cost(totals + changes, grade, len(options))
+        if costs_of_one.min() < to_beat:
+            moves = [costs_of_one.argmin()]
+        else:
+            costs_of_two = _passage_cost(totals + changes + changes[:, None], grade, len(options))
+            costs_of_two[sentence_of[:, None] == sentence_of] = np.inf  # They must be to different sentences.
+            if costs_of_two.min() >= to_beat:
+                return [every_option[place] for place in chosen]
+            moves = list(np.unravel_index(costs_of_two.argmin(), costs_of_two.shape))
+        chosen[sentence_of[moves]] = moves

@@ -138,7 +138,7 @@ class Draft:
         if choice is self._unchanged[index] and grade not in slot.picked:
             found += self._why_unchanged(index, grade)
         if choice.text not in slot.approved:
-            found += [*flags.check_meaning(choice), *choice.cautions]
+            found += [*flags.check_meaning(choice, self.settings.most_risk), *choice.cautions]
         if index == passage[0] and self._misses(index, grade):
             found.append(flags.grade_missed(self._passage_level(index, grade), len(passage)))
         if kind := self._not_prose[index]:
@@ -231,7 +231,7 @@ class Draft:
         """Records leveling's choice for each grade."""
         self.slots[index].settled = {grade: [option] for grade, option in chosen.items()}
 
-    def rank(self, index: int, grade: int, options: Sequence[Option]) -> None:
+    def settle_ranked(self, index: int, grade: int, options: Sequence[Option]) -> None:
         """Records a raw search's outputs, best first."""
         self.slots[index].settled[grade] = list(options)
 

@@ -10,7 +10,7 @@ from softgrade.leveling.options import Option, level_of
 from softgrade.leveling.passages import Passage
 from softgrade.leveling.refusal import judge
 from softgrade.leveling.requests import request_for
-from softgrade.leveling.rounds import LATER_ROUNDS, Need, Round, Search, Sentence, at_the_grade
+from softgrade.leveling.rounds import ROUNDS, Need, Search, Sentence, Tactic
 from softgrade.leveling.settings import Settings
 from softgrade.leveling.sources import has_words_to_rewrite
 from softgrade.notices import Notice
@@ -19,7 +19,7 @@ from softgrade.text.typed import as_typed
 from softgrade.verification.protocol import Verifier
 
 _WORTH_ANOTHER_ROUND = 0.3  # Grades by which a passage is too hard.
-_STILL_HARD = 1.0  # Grades by which a sentence is.
+_WORTH_MORE_TRIES = 1.0  # Grades by which a sentence in it is.
 _SENTENCES_AT_ONCE = 40  # Enough to fill the models' batches.
 _BEAM_ON_REQUEST = 3
 _CONTEXT = 3  # Sentences on each side.
@@ -73,8 +73,8 @@ class Leveler:
         need = Need(sentence, self.engine.grades[0], draft.choice(index, grade))
         # Greedy search would only find again what leveling has found.
         settings = replace(draft.settings, beam=max(_BEAM_ON_REQUEST, draft.settings.nbest))
-        for rounds in ((at_the_grade,), *LATER_ROUNDS):
-            self._try(rounds, [need], settings)
+        for tactics in ROUNDS:
+            self._try(tactics, [need], settings)
             if any(option.text not in known and need.could_use(option) for option in sentence.usable):
                 break
         return [option for text, option in sentence.found.items() if text not in known]
@@ -85,9 +85,8 @@ class Leveler:
         movable = {index for index in sentences if self._can_rewrite(draft, index)}
         places = [(index, grade) for passage in group for index, grade in _to_rewrite(draft, passage)]
         needs = [Need(sentences[index], grade, draft.unchanged(index)) for index, grade in places if index in movable]
-        all_rounds = ((at_the_grade,), *LATER_ROUNDS)
-        for number, rounds in enumerate(all_rounds, 1):
-            self._try(rounds, needs, draft.settings, verify_all=number == 1)
+        for number, tactics in enumerate(ROUNDS, 1):
+            self._try(tactics, needs, draft.settings, verify_all=number == 1)
             needs = []
             for passage in group:
                 choices = choose([_to_choose_from(sentences[index], draft.settings) for index in passage], draft.grades)
@@ -96,9 +95,9 @@ class Leveler:
                     draft.add_alternatives(index, sentences[index].found.values())
                     draft.settle(index, chosen)
                 needs += _later_needs(passage, choices, sentences, movable)
-            if not needs or number == len(all_rounds):
+            if not needs or number == len(ROUNDS):
                 break
-            yield number / len(all_rounds)
+            yield number / len(ROUNDS)
         for index in sentences:
             draft.finish(index, self._obstacle(draft, index))
         yield 1.0
@@ -122,13 +121,13 @@ class Leveler:
         return is_prose and self._obstacle(draft, index) is None
 
     def _try(
-        self, rounds: Sequence[Round], needs: Sequence[Need], settings: Settings, *, verify_all: bool = False
+        self, tactics: Sequence[Tactic], needs: Sequence[Need], settings: Settings, *, verify_all: bool = False
     ) -> None:
-        """Adds what the rounds propose to each sentence's `found`. Only what could be chosen is verified."""
+        """Adds what the tactics propose to each sentence's `found`. Only what could be chosen is verified."""
         searches: list[tuple[Need, Search]] = []
         candidates: list[tuple[Need, Candidate]] = []
         for need in needs:
-            for proposal in [proposal for propose in rounds for proposal in propose(need)]:
+            for proposal in [proposal for propose in tactics for proposal in propose(need)]:
                 if isinstance(proposal, str):
                     candidates.append((need, Candidate(proposal)))
                 elif search := self._new_search(need.sentence, proposal):
@@ -213,7 +212,7 @@ def _later_needs(
     for place, index in enumerate(passage):
         for grade in sorted(choices) if index in movable else []:
             current = choices[grade][place]
-            if current.has_caution("avoid") or (grade in missed and current.level > grade + _STILL_HARD):
+            if current.has_caution("avoid") or (grade in missed and current.level > grade + _WORTH_MORE_TRIES):
                 yield Need(sentences[index], grade, current)
                 break
 
@@ -222,5 +221,7 @@ def _to_choose_from(sentence: Sentence, settings: Settings) -> list[Option]:
     """With `condense`, a sentence that has a sound shorter rewrite doesn't stay as it is."""
     shorter = [option for option in sentence.usable if option.counts.words < sentence.unchanged.counts.words]
     if settings.condense and shorter:
-        return sorted(shorter, key=lambda option: option.risk)
+        # Avoiding a term comes before being short.
+        has_term_to_avoid = all(option.has_caution("avoid") for option in shorter)
+        return sorted(sentence.usable if has_term_to_avoid else shorter, key=lambda option: option.risk)
     return [sentence.unchanged, *sentence.usable]

@@ -8,7 +8,7 @@ from softgrade.errors import warn
 from softgrade.leveling.draft import Draft
 from softgrade.leveling.flags import kept_as_written
 from softgrade.leveling.options import Option
-from softgrade.leveling.refusal import cautions_for, unmet_wishes
+from softgrade.leveling.refusal import cautions_for, evident_faults
 from softgrade.leveling.requests import known_grades, request_for
 from softgrade.leveling.settings import Settings
 from softgrade.leveling.sources import Source
@@ -32,7 +32,7 @@ def rewrite_raw(draft: Draft, engine: Engine, on_progress: OnProgress = ignore_p
     places = [(index, grade) for index in indexes for grade in draft.grades]
     asked = [(draft.sources[index].text, grade) for index, grade in places]
     for (index, grade), options in zip(places, _ranked(asked, engine, draft.settings, on_progress), strict=True):
-        draft.rank(index, grade, options)
+        draft.settle_ranked(index, grade, options)
     for index in indexes:
         draft.finish(index)
 
@@ -80,6 +80,6 @@ def _ranked(
 
 def _option(source: str, candidate: Candidate, obstacle: Notice | None, settings: Settings) -> Option:
     text = " ".join(candidate.text.split())
-    faults = [Notice(fault.code, fault.message) for fault in unmet_wishes(source, candidate, settings)]
+    faults = [Notice(fault.code, fault.message) for fault in evident_faults(source, candidate, settings)]
     cautions = (*faults, *filter(None, [obstacle]), *cautions_for(Source(source), text, settings))
     return Option(text, candidate.score, cautions=cautions)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from softgrade.engines.protocol import Candidate
 from softgrade.leveling.options import Option
@@ -12,8 +13,12 @@ from softgrade.text.alignment import edits_between, with_edits
 from softgrade.text.words import has_phrase, words
 from softgrade.verification.protocol import Fault, Verdict, Verifier
 
-_NEGATION = re.compile(r"\b(?:not|no|never|without)\b|n['’]t\b", re.IGNORECASE)
-_SHORTEST_CLAUSE = 5  # Words.
+_DENIAL = re.compile(
+    r"\b(?:not?|never|none|nor|neither|cannot|without|unless|except|hardly|scarcely|rarely|seldom|fail\w*|refus\w+)\b"
+    r"|n['’]t\b",
+    re.IGNORECASE,
+)
+_SHORTEST_DETAIL = 3  # Words. Fewer can be a hedge or a denial, so the verifier is shown that they are gone.
 
 
 def judge(found: Sequence[tuple[Source, Candidate]], verifier: Verifier, settings: Settings) -> list[Option]:
@@ -30,9 +35,10 @@ def judge(found: Sequence[tuple[Source, Candidate]], verifier: Verifier, setting
     verdicts = iter(verifier.verify(pairs) if pairs else [])
     options = []
     for (source, candidate), faults in zip(found, sure_faults, strict=True):
-        verdict = Verdict(1.0, faults) if faults else next(verdicts)
-        if settings.condense:  # Its places in the source are those of a shortened one.
-            verdict = Verdict(verdict.risk, tuple(Fault(f.code, f.message, None, f.output) for f in verdict.faults))
+        if faults:
+            verdict = Verdict(1.0, faults)
+        else:
+            verdict = _without_source_places(next(verdicts)) if settings.condense else next(verdicts)
         refusal = _refusal(source, candidate.text, verdict, settings)
         cautions = cautions_for(source, candidate.text, settings)
         options.append(Option(candidate.text, candidate.score, verdict, refusal, cautions))
@@ -43,7 +49,8 @@ def _refusal(source: Source, text: str, verdict: Verdict, settings: Settings) ->
     """Why the rewrite is not used, or None if it may be."""
     if verdict.risk <= settings.most_risk:
         return None
-    if verdict.intact and _avoided_terms(source, text, settings) < _avoided_terms(source, source.text, settings):
+    terms_removed = _avoided_terms(source, source.text, settings) - _avoided_terms(source, text, settings)
+    if terms_removed and verdict.intact:
         return None  # The user wants that term gone, so a doubtful rewrite is used, and flagged.
     if verdict.risk >= 1 and verdict.faults:
         return Notice(verdict.faults[0].code, verdict.faults[0].message)
@@ -53,13 +60,13 @@ def _refusal(source: Source, text: str, verdict: Verdict, settings: Settings) ->
 def cautions_for(source: Source, text: str, settings: Settings) -> tuple[Notice, ...]:
     """What to tell the reader of a text that is used: terms to avoid that remain, and changed quotations."""
     cautions = [Notice("avoid", f"could not avoid {term}") for term in sorted(_avoided_terms(source, text, settings))]
-    if any(quotation not in text for quotation in source.quoted):
+    if any(_times_in(text, quotation) == 0 for quotation in source.quoted):
         cautions.append(Notice("quotation", "the quoted words were changed"))
     return tuple(cautions)
 
 
-def unmet_wishes(source: str, candidate: Candidate, settings: Settings) -> Iterator[Fault]:
-    """The faults that are reported even with `--raw`: no text, a text cut off, and a lost term."""
+def evident_faults(source: str, candidate: Candidate, settings: Settings) -> Iterator[Fault]:
+    """Those that need no verifier, so that `--raw` reports them too: no text, a text cut off, and a lost term."""
     if not candidate.text:
         yield Fault("empty", "the model wrote nothing")
     if not candidate.ended:
@@ -72,13 +79,20 @@ def unmet_wishes(source: str, candidate: Candidate, settings: Settings) -> Itera
 
 def _sure_faults(source: Source, candidate: Candidate, settings: Settings) -> Iterator[Fault]:
     text = candidate.text
-    yield from unmet_wishes(source.text, candidate, settings)
-    changed = [part for part in source.hidden if text.count(part) != source.text.count(part)]
+    yield from evident_faults(source.text, candidate, settings)
+    changed = [part for part in source.hidden if _times_in(text, part) != _times_in(source.text, part)]
     changed += [part for part in source.fixed if not _keeps_phrase(source.text, text, part)]
     for part in dict.fromkeys(changed):
         yield Fault("markup", f"the rewrite does not keep {part} as it is", source=_place_of(part, source.text))
     for term in sorted(_avoided_terms(source, text, settings) - _avoided_terms(source, source.text, settings)):
         yield Fault("avoid", f"the rewrite brings in {term}")
+
+
+def _times_in(text: str, part: str) -> int:
+    """How often the part stands in the text, but not inside a word, as "no" does in "enormous"."""
+    opening = r"(?<![^\W_])" if part[:1].isalnum() else ""
+    closing = r"(?![^\W_])" if part[-1:].isalnum() else ""
+    return len(re.findall(opening + re.escape(part) + closing, text))
 
 
 def _keeps_phrase(source: str, rewrite: str, phrase: str) -> bool:
@@ -104,8 +118,12 @@ def _what_must_stay(source: Source, candidate: Candidate, settings: Settings) ->
     omissions = []
     for edit in edits_between(source.text, candidate.text):
         left_out = source.text[edit.start : edit.end]
-        # A whole clause can go with its "not". A "not" on its own is no detail.
-        reverses = _NEGATION.search(left_out) and len(words(left_out)) < _SHORTEST_CLAUSE
-        if not words(edit.new) and not reverses:
+        is_a_detail = len(words(left_out)) >= _SHORTEST_DETAIL and not _DENIAL.search(left_out)
+        if is_a_detail and not words(edit.new):
             omissions.append(edit)
     return with_edits(source.text, omissions)
+
+
+def _without_source_places(verdict: Verdict) -> Verdict:
+    """They are places in what `_what_must_stay` gave, and would mark the wrong words of the whole source."""
+    return Verdict(verdict.risk, tuple(replace(fault, source=None) for fault in verdict.faults))

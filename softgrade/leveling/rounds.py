@@ -1,4 +1,4 @@
-"""What to try for a sentence that is still too hard. Each round proposes rewrites, or searches for the engine."""
+"""What to try for a sentence that is still too hard. A round is a few tactics, which each propose something."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -64,7 +64,7 @@ class Search(NamedTuple):
 
 
 Proposal = Search | str  # A string is a rewrite that needs no engine.
-Round = Callable[[Need], Iterator[Proposal]]
+Tactic = Callable[[Need], Iterator[Proposal]]
 
 
 def at_the_grade(need: Need) -> Iterator[Proposal]:
@@ -150,7 +150,8 @@ def _for_the_best_refused(need: Need, propose: Callable[[Option], Sequence[Propo
 
 
 # Cheap rounds come before dear ones. After each, only the sentences that are still too hard go on.
-LATER_ROUNDS: tuple[tuple[Round, ...], ...] = (
+ROUNDS: tuple[tuple[Tactic, ...], ...] = (
+    (at_the_grade,),
     (restore_words,),
     (at_nearby_grades, restore_words),
     (search_from_the_fault, restore_words),

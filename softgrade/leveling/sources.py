@@ -23,7 +23,8 @@ class Source(NamedTuple):
     Attributes:
         text: the sentence, as if it had just been typed.
         fixed: the words of links and formatted terms, which a rewrite must keep to keep their markup.
-        hidden: what the engine must not touch, and so sees as a single letter: addresses, blanks and code.
+        hidden: what the engine must not touch, and so sees as a single letter: addresses, blanks, tags, code
+            and, with `keep_quotes`, quotations.
         quoted: its stretches that are quotations.
     """
 

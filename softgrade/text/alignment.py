@@ -90,8 +90,12 @@ def _offsets(tokens: Sequence[str]) -> list[int]:
 
 
 def _cut_around_a_split(stretch: _Stretch, old: Sequence[str], new: Sequence[str]) -> list[_Stretch]:
-    """The words before a new full stop, the full stop with its grammar, and the words after it."""
-    full_stop = next((place for place in stretch.new[:-1] if new[place] in _SENTENCE_ENDS), None)
+    """The words before a new full stop, the full stop with its grammar, and the words after it.
+
+    "enormous, and it migrates" → "huge. It moves" is cut into "enormous" → "huge", ", and it" → ". It", and
+    "migrates" → "moves".
+    """
+    full_stop = next((place for place in stretch.new[:-1] if new[place].strip() in _SENTENCE_ENDS), None)
     joint = next((place for place in stretch.old if old[place].strip() in _JOINTS), None)
     if full_stop is None or joint is None:
         return [stretch]

@@ -124,7 +124,7 @@ def _found(text: str) -> Iterator[Quantity]:
 
 
 def quantities(text: str) -> list[Quantity]:
-    """In their order. A bare "one" is left out, since it is mostly a pronoun or an article.
+    """In their order. A bare "one" is left out, since it is mostly a pronoun or an article, as in "one day".
 
     >>> [(found.value, found.unit) for found in quantities("Two-thirds paid $1.5m twice for twenty-one km.")]
     [('2/3', ''), ('1500000', 'dollars'), ('2', 'times'), ('21', 'km')]

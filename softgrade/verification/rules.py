@@ -8,8 +8,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from softgrade.text.names import name_places
 from softgrade.text.quantities import Quantity, quantities
-from softgrade.text.word_forms import without_contraction
-from softgrade.text.words import ADDRESS, BLANK, words
+from softgrade.text.word_forms import known_lemmas, without_contraction
+from softgrade.text.words import ADDRESS, BLANK, has_phrase, words
 from softgrade.verification.protocol import Fault, Span, TextPair, Verdict, Verifier
 
 Places = dict[Hashable, Span]  # What a text has, each with its first place there.
@@ -22,11 +22,12 @@ _CLAIM = re.compile(
     r"|alleg(?:e[ds]?|edly)|reportedly|supposedly|(?<!\w, )according to(?! (?:its|their|how|wh)))\b",
     re.IGNORECASE,
 )
-_REPORTING = re.compile(
-    r"\b(?:claim|alleg|report|suppos|according|sa(?:y|id)|t(?:ell|old)|think|thought|believ|stat|argu|insist|accus"
-    r"|show|f(?:i|ou)nd|wr[io]te|teach|h[eo]ld|go(?:es|ing)? by|based on|in the view)\w*",
-    re.IGNORECASE,
+# Dictionary forms, each of which can say that something is only reported.
+_REPORTING = frozenset(
+    """accord according accuse allege allegedly argue base believe claim find go hold insist report reportedly say show
+    state suppose supposedly teach tell think view write""".split()  # noqa: SIM905
 )
+_QUESTION_MARK = re.compile(r"\?")
 
 
 class Rules(Verifier):
@@ -72,6 +73,11 @@ def _numbers_and_units(source: str, rewrite: str) -> Iterator[Fault]:
     before, after = quantities(source), quantities(rewrite)
     values_before: Places = {quantity.value: _place(quantity) for quantity in before}
     values_after: Places = {quantity.value: _place(quantity) for quantity in after}
+    # "One" is too often no number to count as one, but it can stand for the other text's "1".
+    if "1" not in values_after and has_phrase(rewrite, "one"):
+        values_before.pop("1", None)
+    if "1" not in values_before and has_phrase(source, "one"):
+        values_after.pop("1", None)
     yield from _difference("number", source, rewrite, values_before, values_after)
 
     def measures(found: Sequence[Quantity]) -> Places:
@@ -112,11 +118,11 @@ def _blanks(source: str, rewrite: str) -> Iterator[Fault]:
 
 
 def _questions(source: str, rewrite: str) -> Iterator[Fault]:
-    before, after = source.find("?"), rewrite.find("?")
-    if before >= 0 > after:
-        yield Fault("punctuation", "the rewrite no longer asks the question", source=(before, before + 1))
-    if after >= 0 > before:
-        yield Fault("punctuation", "the rewrite asks a question that the source does not", output=(after, after + 1))
+    asked, asks = _matches(_QUESTION_MARK, source), _matches(_QUESTION_MARK, rewrite)
+    if asked and not asks:
+        yield Fault("punctuation", "the rewrite no longer asks the question", source=asked["?"])
+    if asks and not asked:
+        yield Fault("punctuation", "the rewrite asks a question that the source does not", output=asks["?"])
 
 
 def _open_marks(text: str) -> list[int]:
@@ -132,7 +138,7 @@ def _paired_marks(source: str, rewrite: str) -> Iterator[Fault]:
 def _claims(source: str, rewrite: str) -> Iterator[Fault]:
     """Any word of reporting will do. With none, a claim has become a fact."""
     claim = _CLAIM.search(source)
-    if claim and not _REPORTING.search(rewrite):
+    if claim and not any(_REPORTING & (known_lemmas(word) | {word}) for word in words(rewrite.lower())):
         message = f'the rewrite loses "{claim[0]}", and so states a claim as a fact'
         yield Fault("attribution", message, source=claim.span())
 
