@@ -356,6 +356,25 @@ def test_a_repeating_decimal_keeps_its_bar_and_a_task_its_line():
     assert (task, set(blank.strip())) == ("1. Write 0.16\u0305 as a fraction.", {"_"})
 
 
+def test_a_power_is_judged_by_its_own_sum_and_not_by_those_beside_it():
+    def draw(canvas):
+        canvas.drawString(72, 600, "9 + 3 + 4 + 5 = 21")
+        canvas.drawString(250, 597, "10")
+        canvas.setFontSize(9)
+        canvas.drawString(263.5, 601, "2")
+
+    assert shown(drawn(draw), "pdf") == ["9 + 3 + 4 + 5 = 21 10²"]
+
+
+def test_a_number_at_the_foot_of_one_page_is_no_page_number():
+    def draw(canvas):
+        canvas.drawString(72, 500, "Find the next number.")
+        if canvas.getPageNumber() == 1:
+            canvas.drawString(72, 90, "8")
+
+    assert "8" in texts(drawn(draw, page_count=2), "pdf")
+
+
 def test_a_pdf_of_too_many_words_is_refused_before_its_pages_are_read(monkeypatch):
     def draw(canvas):
         canvas.drawString(72, 600, "a " * 10)

@@ -9,7 +9,7 @@ from markdown_it.rules_inline import StateInline
 INLINE_RULES = ("comment", "wiki_link", "highlight")
 
 _COMMENT = re.compile(r"(?<!\d)%%.*?%%|(?<= )\^(?=\d*[a-z])[a-z\d]{6}$", re.DOTALL)  # The second is a block's id.
-_WIKI_LINK = re.compile(r"(!?)\[\[([^\[\]|\n]*[^\W\d][^\[\]|\n]*)(?:\|([^\[\]\n]+))?\]\](?!\()")
+_WIKI_LINK = re.compile(r"(!?)\[\[((?![\d, ]+\])[^\[\]|\n]{1,300})(?:\|([^\[\]\n]{1,300}))?\]\](?!\()")
 _HIGHLIGHT = re.compile(r"(?<![\w=])==(?=\w)([^=\n*_`\[<$\\]{1,500})(?<=\S)==(?![\w=])")
 
 

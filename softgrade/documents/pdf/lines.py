@@ -74,6 +74,17 @@ def _merged(parts: list[Line]) -> Line:
 
 
 def _mark_scripts(line: Line) -> None:
+    """Parts of a line that stand far apart, as in a row of sums, need not be quite level with each other."""
+    parts = [[line.words[0]]]
+    for before, word in pairwise(line.words):
+        if word.left - before.right > line.size and word.size >= line.size:
+            parts.append([])
+        parts[-1].append(word)
+    for part in parts:
+        _mark_scripts_in(line if len(parts) == 1 else line_of(part))
+
+
+def _mark_scripts_in(line: Line) -> None:
     # In "x¹⁰⁰" most characters are raised, so the line's own size is no guide.
     largest = max(line.words, key=lambda word: word.size if word.text[0].isalnum() else 0)
     size, baseline = (largest.size, largest.baseline) if len(line.words) < 4 else (line.size, line.baseline)

@@ -41,12 +41,17 @@ def remove_running_lines(pages: list[Page], body_size: float) -> None:
     # A head that changes with the chapter still has a number that keeps step with the pages.
     steps = Counter(step for row in rows for step in _steps(row))
     wordings = Counter(wording for row in rows for wording in _wordings(row))
+    offsets = Counter(offset for row in rows for offset in _offsets(row))
     texts_met = set()
     running = []
     for row in rows:
         is_repeated = repeats[row.pattern] >= (2 if row.is_far or len(pages) < 4 else len(pages) / 3)
         is_repeated = is_repeated and any(wordings[wording] > 1 for wording in _wordings(row))
         is_numbered = row.is_far and any(steps[step] >= min(3, max(2, len(pages))) for step in _steps(row))
+        # A number alone, which is in step with no other page's, may be the end of a question.
+        is_out_of_step = len(pages) > 1 and all(offset and offsets[offset] < 2 for offset in _offsets(row))
+        if is_out_of_step and len(row.parts) == 1 and row.parts[0].text.isdecimal():
+            continue
         if _is_content(row, body_size):
             # It is kept the first time. "Chapter 2" is no repeat of "Chapter 1".
             text = tuple(part.text for part in row.parts)
@@ -88,6 +93,11 @@ def _steps(row: _Row) -> set[tuple[int, int]]:
     ends = (parts[0].words[0], parts[-1].words[-1])
     numbers = (word.text for word in ends if re.fullmatch(r"[0-9]{1,4}", word.text) and word.size >= parts[0].size)
     return {(row.pattern[0], int(number) - row.page.number) for number in numbers}
+
+
+def _offsets(row: _Row) -> set[int]:
+    """How far each of its numbers is ahead of the page's own."""
+    return {number - row.page.number for number in row.numbers}
 
 
 def _wordings(row: _Row) -> set[tuple[object, ...]]:

@@ -172,7 +172,8 @@ def _is_to_write_on(rule: Area, alone: list[Area], last: Word, page: Page) -> bo
         return False
     opening = min((word for word in page.words if abs(word.baseline - last.baseline) < 1), key=lambda word: word.left)
     is_numbered = opening.text[0].isalnum() and LIST_LABEL.fullmatch(opening.text) is not None
-    tops_table = any(0 < word.baseline - rule.top < 1.5 * word.size for word in page.words)
+    just_below = [word for word in page.words if 0 < word.baseline - rule.top < 1.5 * word.size]
+    tops_table = bool(just_below) and not LIST_LABEL.fullmatch(min(just_below, key=lambda word: word.left).text)
     return last.text.endswith("?") or (is_numbered and last.text.endswith((".", ":")) and not tops_table)
 
 

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from importlib.resources import files
 from itertools import groupby
+from typing import IO
 
 from reportlab.lib.colors import HexColor
 from reportlab.pdfbase import pdfmetrics
@@ -28,13 +29,21 @@ _MOST_NAMED = 20
 _SHAPELESS = re.compile("[\xad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")
 
 
+class _Font(TTFont):  # type: ignore[misc]
+    """It remembers the widths of words, which ReportLab asks for again and again as it breaks lines."""
+
+    def __init__(self, name: str, file: IO[bytes]) -> None:
+        super().__init__(name, file)
+        self.stringWidth = lru_cache(maxsize=20_000)(super().stringWidth)
+
+
 @cache
 def _characters_of_fonts() -> dict[str, frozenset[str]]:
     """Registers the fonts, and gives the characters that each can print."""
     characters = {}
     for name in (BODY_FONT, BOLD_FONT, _ITALIC_FONT, _BOLD_ITALIC_FONT, CODE_FONT):
         with (files("softgrade") / "bundled" / "fonts" / f"{name}.ttf").open("rb") as file:
-            font = TTFont(name, file)
+            font = _Font(name, file)
         pdfmetrics.registerFont(font)
         # Hebrew and Arabic would come out backwards, and ReportLab gives emoji the wrong codes for copying.
         held = (chr(code) for code, glyph in font.face.charToGlyph.items() if glyph and code <= 0xFFFF)
