@@ -26,6 +26,7 @@ from softgrade.corpus.splits import load_splits
 from softgrade.models.folder import save_model
 from softgrade.models.stored import BUNDLED
 from softgrade.training.preparation import prepare
+from tests.toy_t5 import write_toy_t5
 from tests.toys import TINY, graded_pairs
 
 ROOT = Path(__file__).parents[1]
@@ -70,6 +71,16 @@ def examples(text):
         if language in ("sh", "python"):
             yield from commands(block) if language == "sh" else [block]
             yield None
+
+
+def trains(example):
+    return "softgrade.fit(" in example or (isinstance(example, list) and example[:2] == ["softgrade", "train"])
+
+
+@pytest.fixture(scope="module")
+def toy_t5(tmp_path_factory):
+    """transformers can't generate with a T5 whose decoder is deeper than its encoder, as the usual toy's is."""
+    return write_toy_t5(tmp_path_factory.mktemp("pretrained"), num_decoder_layers=1)
 
 
 def use_toys(patch, toy_t5):
@@ -127,6 +138,7 @@ def check_flags(module, arguments, monkeypatch):
 
     if "bilstm.recipe" in module and not find_spec("spacy"):
         return
+    assert find_spec(module), f"there is no {module}"
     if module.startswith("softgrade"):
         module, arguments = "softgrade.cli.commands", [*module.split(".")[1:], *arguments]
     elif find_spec(module).submodule_search_locations:
@@ -160,9 +172,13 @@ def test_a_pages_examples_run(workplace, cli, monkeypatch, page):
     text = re.sub(r"(max.steps[ =])\d+", r"\g<1>1", (PAGES | RELEASED)[page])
     arrays = {"counts": jnp.ones((5, 13)), "logits": jnp.zeros((1, 2, 5)), "targets": jnp.array([[3, 0]])}
     names = arrays | {"grades": jnp.array([4]), "softgrade": softgrade}
+    # Training is slow, so a released example that today's manual still has, word for word, runs only there.
+    elsewhere = [*examples(PAGES["docs/researchers/training.md"])] if page in RELEASED else []
     for example in examples(text):
         if example is None:
             shutil.rmtree("versions", ignore_errors=True)  # Several examples write there.
+        elif example in elsewhere and trains(example):
+            continue
         elif isinstance(example, list):
             run_command(example, cli, monkeypatch)
         elif page != NEEDING_A_SERVER:

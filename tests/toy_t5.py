@@ -34,7 +34,7 @@ CONFIG = {
 }
 
 
-def write_toy_t5(folder):
+def write_toy_t5(folder, **sizes):
     texts = [text for pair in graded_pairs()["train"] for text in pair[:2]]
     texts += [f"{task} for grade {grade}:" for task in ("Rewrite", "Shorten") for grade in range(10)]
     pieces, special = io.BytesIO(), {"pad_id": 0, "eos_id": 1, "unk_id": 2, "bos_id": -1}
@@ -42,7 +42,7 @@ def write_toy_t5(folder):
         sentence_iterator=iter(texts), model_writer=pieces, model_type="bpe", vocab_size=90, minloglevel=2, **special
     )
     (folder / "spiece.model").write_bytes(pieces.getvalue())
-    (folder / "config.json").write_text(json.dumps(CONFIG))
+    (folder / "config.json").write_text(json.dumps(CONFIG | sizes))
     shape, rng = Pretrained.named(str(folder)).shape(), np.random.default_rng(0)
     shapes = flatten_dict(Network(shape, 0).base_shapes(), sep="/")
 
