@@ -145,7 +145,7 @@ def _by_source_and_grade(statistics: Statistics, benchmark: Benchmark, grades: l
     summed = {}
     for name, values in statistics.items():
         summed[name] = np.zeros((len(rows), len(grades) or 1, *values.shape[1:]))
-        np.add.at(summed[name], (row_of_line, column_of_line), values)
+        np.add.at(summed[name], (np.array(row_of_line), column_of_line), values)
     return summed
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import save_file
+from safetensors.numpy import save
 
 from softgrade.errors import SoftgradeError
 from softgrade.models.hub import SHARD_INDEX
@@ -121,7 +121,7 @@ def _shards(tensors: Iterable[tuple[str, NDArray[np.float32]]]) -> Iterator[Tens
 
 
 def _write_tensors(path: Path, tensors: Tensors) -> None:
-    save_file(tensors, path, metadata={"format": "pt"})
+    path.write_bytes(save(tensors, metadata={"format": "pt"}))  # `save_file` would let only the owner read it.
 
 
 def _write_json(path: Path, content: dict[str, Any]) -> None:
