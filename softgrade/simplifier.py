@@ -16,7 +16,7 @@ from softgrade.documents.plain import read_by_line
 from softgrade.documents.segments import Document
 from softgrade.engines.protocol import Engine
 from softgrade.errors import SoftgradeError, warn
-from softgrade.export.options import Options
+from softgrade.export.options import Options, Paper
 from softgrade.leveling.draft import Draft
 from softgrade.leveling.leveler import Leveler, needs_rewriting
 from softgrade.leveling.raw import rewrite_raw
@@ -50,7 +50,12 @@ class Leveled(Draft):
         return export.content(self, "html").decode()
 
     def save(
-        self, path: str | os.PathLike[str], format: str | None = None, *, glossary: bool = False, paper: str = "letter"
+        self,
+        path: str | os.PathLike[str],
+        format: str | None = None,
+        *,
+        glossary: bool = False,
+        paper: Paper = "letter",
     ) -> list[Path]:
         """Writes what `decode --output` would.
 

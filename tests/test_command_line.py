@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("simplify", "no command 'simplify'"),
+        ("simplify", "no command or file 'simplify'"),
         ("decode --grade 4 Hello.", "--grade"),
         ("decode --grades 1 Hello.", "'1' is not a grade"),
         ("decode --grades 4 --input absent.txt", "absent.txt"),
