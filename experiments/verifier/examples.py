@@ -24,7 +24,7 @@ class Example:
         kind: of the worst fault.
         wrong: the faulty phrases of the rewrite.
         lost: the phrases of the source that it lacks.
-        origin: the generator's name, "edit" for a member of a close set, or "correction".
+        origin: the generator's name, "edit" for a member of a close set, "correction" or "planted".
     """
 
     source: str

@@ -13,7 +13,7 @@ import numpy as np
 from experiments.verifier.examples import FAULT, MINOR, Example, read_examples
 from experiments.verifier.figures import auc, auc_interval, intact_among_safest
 from experiments.verifier.human_text import OPEN_PAIRS, human_sentences
-from experiments.verifier.recipe import validation_examples
+from experiments.verifier.recipe import held_out_large_examples, validation_examples
 from softgrade.verification.learned import BUNDLED, load_learned_verifier
 from softgrade.verification.protocol import Fault, Verdict
 
@@ -69,10 +69,14 @@ def main() -> None:
     arguments = parser.parse_args()
 
     sentences = human_sentences(arguments.open)
-    examples = read_examples(arguments.labels, sentences) if arguments.labels else validation_examples(sentences)
+    if arguments.labels:
+        sets = {arguments.labels.name: read_examples(arguments.labels, sentences)}
+    else:
+        sets = {"Validation": validation_examples(sentences), "Large generator": held_out_large_examples(sentences)}
     verifier = load_learned_verifier(folder=arguments.adapter)
-    verdicts = verifier.verify([(example.source, example.rewrite) for example in examples])
-    print(*report(examples, verdicts), sep="\n")
+    for name, examples in sets.items():
+        verdicts = verifier.verify([(example.source, example.rewrite) for example in examples])
+        print(name, *report(examples, verdicts), sep="\n  ")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from experiments.verifier.examples import DATA, FAULT, Example, read_examples
+from experiments.verifier import planted
+from experiments.verifier.examples import DATA, FAULT, FINE, Example, read_examples
 from experiments.verifier.human_text import text_hash
 from softgrade.models.hub import VERIFIER_BASE, HubModel
 
@@ -41,9 +42,15 @@ def is_held_out(source: str) -> bool:
 
 
 def validation_examples(sentences: Sentences) -> list[Example]:
-    """The generator's own rewrites of sentences that people wrote, and that no stage trains on."""
+    """The generator's own rewrites of school-like sentences that no stage trains on."""
     examples = [example for path in sorted(DATA.glob("judged-*valid*")) for example in read_examples(path, sentences)]
     return [example for example in examples if example.origin != "correction"]
+
+
+def held_out_large_examples(sentences: Sentences) -> list[Example]:
+    """The large generator's rewrites of model-written sentences that no stage trains on."""
+    examples = read_examples(DATA / "ladder-rewrites.jsonl", sentences)
+    return [example for example in examples if example.origin == "large" and is_held_out(example.source)]
 
 
 def by_source(examples: Iterable[Example]) -> Groups:
@@ -77,7 +84,7 @@ def _shuffled(groups: Groups) -> Groups:
 
 
 def _judged_groups(sentences: Sentences, *numbers: int) -> Groups:
-    """The generator's rewrites of sentences that people wrote, with one correction at most for each sentence.
+    """The generator's rewrites of school-like text, with one correction at most for each sentence.
 
     Corrections are in another model's style. With too many, that style would come to mean "sound".
     """
@@ -110,7 +117,39 @@ def _second_stage(sentences: Sentences) -> Groups:
     return _shuffled(judged + close_sets + _unseen_large_groups(sentences)[:150])
 
 
+def _third_stage(sentences: Sentences) -> Groups:
+    judged = _judged_groups(sentences, 4, 5, 6)
+    close_sets = _close_sets(sentences, 5, 6, 7)[:450]
+    return _shuffled(judged + close_sets + _unseen_large_groups(sentences)[150:300])
+
+
+def _planted_groups(sentences: Sentences) -> Groups:
+    """Sound rewrites of the generator's with a fault of grammar planted in each. Every third has its sound twin."""
+    examples = read_examples(DATA / "ladder-rewrites.jsonl", sentences)
+    examples = [example for example in examples if not is_held_out(example.source)]
+    examples += [example for group in _judged_groups(sentences, 1, 2, 3) for example in group]
+    sound = [group[0] for group in _shuffled(by_source(example for example in examples if example.level == FINE))]
+    counts = {
+        planted.strand_opening_clause: 80,
+        planted.strand_closing_clause: 50,
+        planted.misinflect_verb: 80,
+        planted.repeat_word: 30,
+    }
+    twins = []
+    for plant, count in counts.items():
+        found = [(example, plant(example.rewrite)) for example in sound]
+        twins += [[planted.with_fault(example, fault), example] for example, fault in found if fault][:count]
+    return [pair if index % 3 == 0 else pair[:1] for index, pair in enumerate(twins)]
+
+
+def _fourth_stage(sentences: Sentences) -> Groups:
+    third = _third_stage(sentences)
+    return _shuffled(third[len(third) // 2 :] + _planted_groups(sentences))
+
+
 STAGES = {
     "ladders": Stage(groups=_first_stage, rates=(6e-4, 5e-4), warmup=20, most_steps=140),
-    "mixed": Stage(groups=_second_stage, rates=(5e-4, 3e-4)),
+    "mixed": Stage(groups=_second_stage, rates=(5e-4, 3e-4), most_steps=225),
+    "more": Stage(groups=_third_stage, rates=(3e-4, 0), most_steps=80),
+    "planted": Stage(groups=_fourth_stage, rates=(2e-4, 0)),
 }
