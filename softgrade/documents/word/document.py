@@ -6,7 +6,7 @@ from copy import deepcopy
 
 from lxml import etree
 
-from softgrade.documents.blocks import Block, LineBreak, Text, plain_text
+from softgrade.documents.blocks import Block, LineBreak, Paragraph, Text, plain_text
 from softgrade.documents.losses import note_loss
 from softgrade.documents.runs import Run
 from softgrade.documents.segmenting import segments_of, split_paragraphs
@@ -45,19 +45,28 @@ class Word:
         self._paragraphs = split_paragraphs((_runs(found.pieces), found.kind) for found in self._body.paragraphs)
         self.segments = segments_of(self._paragraphs)
 
-    def render(self, outputs: Sequence[str], appendix: Sequence[Block] = ()) -> bytes:
-        """The file with the outputs in place. An `appendix`, such as a glossary, is set in the file's own styles."""
+    def render(
+        self, outputs: Sequence[str], appendix: Sequence[Block] = (), label: str = "", label_size: int = 0
+    ) -> bytes:
+        """The file with the outputs in place. An `appendix`, such as a glossary, is set in the file's own styles.
+
+        A `label` is the last line. It is `label_size` points high, or else as high as the text.
+        """
         root = self._rewritten(outputs)
         body = root.find(W + "body")
         end = len(body) - (len(body) > 0 and body[-1].tag == W + "sectPr")
-        if appendix:
-            body[end:end] = self._writer().elements(appendix)
+        if appendix or label:
+            writer = self._writer()
+            added = writer.elements(appendix)
+            if label_size:
+                writer.body_font = ("", f'<w:sz w:val="{2 * label_size}"/>')
+            body[end:end] = added + writer.elements([Paragraph([Text(label)])] if label else [])
         return self._package.with_body(root)
 
     def blocks(self, outputs: Sequence[str]) -> list[Block]:
         for what, place in self._body.losses:
             note_loss(what, place)
-        return Body(self._rewritten(outputs), self._package, self._styles).blocks
+        return Body(self._rewritten(outputs), self._package, self._styles, applies_capitals=True).blocks
 
     def _rewritten(self, outputs: Sequence[str]) -> Element:
         remaining = iter(outputs)
@@ -70,7 +79,7 @@ class Word:
         for found, runs in changed:
             if found.drop_cap is not None:
                 runs = without_drop_cap(runs, twins[found.drop_cap])
-            refill(found.element, runs, twins)
+            refill([found.element, *found.continuations], runs, twins)
         copy_text_boxes(root)
         return root
 

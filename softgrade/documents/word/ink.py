@@ -3,14 +3,14 @@
 import re
 
 from softgrade.documents.word.markup import NAMESPACES, Element, W
-from softgrade.documents.word.styles import RunFormat, Styles
+from softgrade.documents.word.styles import CellStyle, RunFormat, Styles
 
 _COLOUR = re.compile("[0-9A-Fa-f]{6}")
 _WHITE = "FFFFFF"
 _LEAST_CONTRAST = 12  # Out of 255, in red, green or blue.
 
 
-def is_unseen(format: RunFormat, paragraph: Element, style_id: str, styles: Styles) -> bool:
+def is_unseen(format: RunFormat, paragraph: Element, style_id: str, cell: CellStyle, styles: Styles) -> bool:
     """Whether a run of that format in the paragraph has the colour of all that we know could be behind it."""
     if not format.colour:
         return False
@@ -24,7 +24,9 @@ def is_unseen(format: RunFormat, paragraph: Element, style_id: str, styles: Styl
         return False
     shadings = paragraph.xpath("ancestor::*/w:tcPr/w:shd | ancestor::*/w:tblPr/w:shd", namespaces=NAMESPACES)
     shadings.append(styles.setting(paragraph, style_id, "w:pPr/w:shd"))
-    for table_style in paragraph.xpath("ancestor::w:tbl/w:tblPr/w:tblStyle/@w:val", namespaces=NAMESPACES):
+    shadings += [styles.of_cell(cell, path) for path in ("w:tcPr/w:shd", "w:tblPr/w:shd", "w:pPr/w:shd")]
+    outer_tables = "ancestor::w:tbl[position() > 1]"
+    for table_style in paragraph.xpath(f"{outer_tables}/w:tblPr/w:tblStyle/@w:val", namespaces=NAMESPACES):
         shadings += styles.all_settings(table_style, ".//w:shd")
     return all(_is_clear(shading) for shading in shadings if shading is not None)
 

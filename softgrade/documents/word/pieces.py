@@ -12,9 +12,9 @@ from softgrade.documents.symbols import UNKNOWN, decoded, is_symbol_font
 from softgrade.documents.word import drawings, ink
 from softgrade.documents.word.equations import equation_text, symbol_text
 from softgrade.documents.word.fields import BLANK, Field, with_link
-from softgrade.documents.word.markup import MC, NAMESPACES, Element, M, R, W, local_name, number
+from softgrade.documents.word.markup import MC, NAMESPACES, Element, M, R, W, is_on, local_name, number
 from softgrade.documents.word.package import Package, Relation
-from softgrade.documents.word.styles import RunFormat, Styles
+from softgrade.documents.word.styles import CellStyle, RunFormat, Styles
 
 _HINTS = {W + name for name in ("pPr", "rPr", "proofErr", "lastRenderedPageBreak", "smartTagPr", "customXmlPr")}
 _WRAPPERS = {W + name for name in ("sdt", "smartTag", "customXml", "dir", "bdo")}
@@ -60,10 +60,11 @@ class Source(NamedTuple):
     styles: Styles
     relations: Mapping[str, Relation]
     note_label: Callable[[Element], str]
+    applies_capitals: bool  # Whether All Caps text is given as it is printed, or as it was typed.
 
 
 class ParagraphReader:
-    """Reads one <w:p>, whose style is `style_id`.
+    """Reads one <w:p>, whose style is `style_id`, and which takes `cell` from a table.
 
     Attributes:
         pieces: all of it, in order.
@@ -72,8 +73,8 @@ class ParagraphReader:
         is_code: whether it is a line of a program.
     """
 
-    def __init__(self, paragraph: Element, style_id: str, source: Source) -> None:
-        self._paragraph, self._style_id, self._source = paragraph, style_id, source
+    def __init__(self, paragraph: Element, style_id: str, cell: CellStyle, source: Source) -> None:
+        self._paragraph, self._style_id, self._cell, self._source = paragraph, style_id, cell, source
         self._fields: list[Field] = []
         self.boxes: list[Element] = []
         self.losses: list[str] = []
@@ -83,11 +84,12 @@ class ParagraphReader:
 
     def _format(self, run: Element) -> RunFormat:
         """A few characters that are moved off the line of those before them are a superscript or a subscript."""
-        format = self._source.styles.run_format(run.find(W + "rPr"), self._style_id)
+        styles = self._source.styles
+        format = styles.run_format(run.find(W + "rPr"), self._style_id, self._cell)
         before = next(run.itersiblings(W + "r", preceding=True), None) if format.shift else None
         if before is None or len("".join(run.itertext()).strip()) > _LONGEST_SHIFTED_SCRIPT:
             return format
-        shift = format.shift - self._source.styles.run_format(before.find(W + "rPr"), self._style_id).shift
+        shift = format.shift - styles.run_format(before.find(W + "rPr"), self._style_id, self._cell).shift
         if abs(shift) < _LEAST_SHIFT:
             return format
         return format._replace(style=replace(format.style, script="super" if shift > 0 else "sub"))
@@ -208,7 +210,10 @@ class ParagraphReader:
             return []
         style = self._style(format)
         match local_name(part):
-            case "t" if style.underline and part.getparent() in self._blank_runs:
+            case "t" if part.getparent() in self._prompt_runs:
+                self.losses.append("the prompt in an unfilled form field is shown as a blank")
+                return [Text(self._prompt_runs[part.getparent()])]
+            case "t" if _is_lined(format) and part.getparent() in self._blank_runs:
                 return [Text(self._blank_runs[part.getparent()], replace(style, underline=False))]
             case "t":
                 return self._text(part.text or "", format)
@@ -240,9 +245,11 @@ class ParagraphReader:
         if text.strip() and self._is_unseen(format):
             self.losses.append(_UNSEEN_TEXT)
             is_blacked_out = format.is_highlighted
-            return [Text(BLANK)] if style.underline or is_blacked_out else []
+            return [Text(BLANK)] if _is_lined(format) or is_blacked_out else []
         if text.strip() and format.is_highlighted:
             self.losses.append("highlighting was left out")
+        if format.is_in_capitals and self._source.applies_capitals and not is_symbol_font(format.font):
+            text = _in_capitals(text)
         if style.underline and _SPACES.search(text):
             return [Text(_SPACES.sub(BLANK, text), replace(style, underline=bool(text.strip())))]
         if is_symbol_font(format.font):
@@ -255,15 +262,25 @@ class ParagraphReader:
         return [Text(text, style)]
 
     def _is_unseen(self, format: RunFormat) -> bool:
-        return ink.is_unseen(format, self._paragraph, self._style_id, self._source.styles)
+        return ink.is_unseen(format, self._paragraph, self._style_id, self._cell, self._source.styles)
+
+    @cached_property
+    def _prompt_runs(self) -> dict[Element, str]:
+        """What to show for each run of a prompt such as "Click here to enter text": one blank for them all."""
+        shown: dict[Element, str] = {}
+        for control, group in groupby(self._paragraph.iter(W + "r"), _control_around):
+            if control is not None and is_on(control.find("w:sdtPr/w:showingPlcHdr", NAMESPACES)):
+                prompt = [run for run in group if _text_in(run) and not self._format(run).is_hidden]
+                shown |= dict.fromkeys(prompt, "") | dict.fromkeys(prompt[:1], BLANK)
+        return shown
 
     @cached_property
     def _blank_runs(self) -> dict[Element, str]:
-        """What to show for each run of a row of underlined spaces, which Word may have split anywhere."""
+        """What to show for each run of a row of underlined or boxed spaces, which Word may have split anywhere."""
         runs = [run for run in self._paragraph.iter(W + "r") if _text_in(run) and not self._format(run).is_hidden]
         shown: dict[Element, str] = {}
-        for is_underlined, stretch in groupby(runs, lambda run: self._format(run).style.underline):
-            alike = list(stretch) if is_underlined else []
+        for is_lined, stretch in groupby(runs, lambda run: _is_lined(self._format(run))):
+            alike = list(stretch) if is_lined else []
             for is_space, group in groupby(alike, lambda run: _text_in(run).isspace()):
                 row = list(group)
                 # Two spaces between underlined words are only spaces.
@@ -311,6 +328,19 @@ def inside(wrapper: Element) -> Element:
 
 def _text_in(run: Element) -> str:
     return "".join(part.text or "" for part in run.iterchildren(W + "t"))
+
+
+def _is_lined(format: RunFormat) -> bool:
+    return format.style.underline or format.is_boxed
+
+
+def _in_capitals(text: str) -> str:
+    """The sign for micro stays, since its capital looks like that for mega. So does ß, which has no single capital."""
+    return "".join(letter if letter in "µμ" or len(letter.upper()) > 1 else letter.upper() for letter in text)
+
+
+def _control_around(run: Element) -> Element | None:
+    return next(run.iterancestors(W + "sdt"), None)
 
 
 def _holds_running_text(wrapper: Element) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
-from itertools import groupby
+from itertools import groupby, zip_longest
 from typing import cast
 
 from lxml import etree
@@ -12,10 +12,18 @@ from softgrade.documents.word.markup import MC, NAMESPACES, Element, W, xml_safe
 from softgrade.documents.word.pieces import Look, inside
 
 
-def refill(paragraph: Element, runs: Sequence[Run], twins: Mapping[Element, Element]) -> None:
-    """Gives the twin of `paragraph` the runs. `twins` has the copy's element for each of the paragraph's own."""
-    twin = twins[paragraph]
-    twin[:] = [*twin.findall(W + "pPr"), *_elements(list(merged(runs)), 0, twins, set())]
+def refill(paragraphs: Sequence[Element], runs: Sequence[Run], twins: Mapping[Element, Element]) -> None:
+    """Gives the runs to the twins of `paragraphs`, which a reader sees as one. `twins` has each element's copy."""
+    shares: list[list[Run]] = [[]]
+    for run in merged(runs):
+        if run.whole and run.whole[0].tag == W + "p":  # A hidden paragraph mark stood here.
+            shares.append([])
+        else:
+            shares[-1].append(run)
+    used: set[Element] = set()
+    for paragraph, share in zip_longest(paragraphs, shares):
+        twin = twins[paragraph]
+        twin[:] = [*twin.findall(W + "pPr"), *_elements(share or [], 0, twins, used)]
 
 
 def without_drop_cap(runs: Sequence[Run], drop_cap: Element) -> list[Run]:

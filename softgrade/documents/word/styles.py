@@ -13,6 +13,13 @@ _HIGHLIGHTS = {"black": "000000", "white": "FFFFFF", "yellow": "FFFF00", "red": 
 _UNSEEN = (W + "lang", W + "noProof")
 
 
+class CellStyle(NamedTuple):
+    """What a cell takes from its table's style. Outside a table, it is empty."""
+
+    style_id: str = ""
+    parts: tuple[str, ...] = ()  # Such as "firstRow", from the strongest down.
+
+
 class RunFormat(NamedTuple):
     """What matters to us of a run's properties."""
 
@@ -20,6 +27,8 @@ class RunFormat(NamedTuple):
     font: str
     shift: int  # Half-points above the line.
     is_hidden: bool
+    is_in_capitals: bool
+    is_boxed: bool
     colour: str  # Such as "FF0000". Empty if Word chooses one that shows.
     ground: str  # The colour of its own highlight or shading, if it has any.
     is_highlighted: bool
@@ -34,10 +43,11 @@ class Styles:
         listed = [] if root is None else root.findall(W + "style")
         self._styles = {style.get(W + "styleId"): style for style in listed}
         self.names = {style_id: value(style, "w:name").lower() for style_id, style in self._styles.items()}
-        defaults = (
-            s for s in listed if s.get(W + "type") == "paragraph" and s.get(W + "default") in ("1", "true", "on")
-        )
-        self._default = next((style.get(W + "styleId") for style in defaults), "")
+        defaults = {
+            s.get(W + "type"): s.get(W + "styleId") for s in listed if s.get(W + "default") in ("1", "true", "on")
+        }
+        self._default = defaults.get("paragraph", "")
+        self.default_for_tables: str = defaults.get("table", "")
         self._run_defaults = None if root is None else root.find("w:docDefaults/w:rPrDefault/w:rPr", NAMESPACES)
         self._inherited: dict[tuple[str, str], Element | None] = {}
         self._formats: dict[object, RunFormat] = {}
@@ -65,6 +75,12 @@ class Styles:
             self._inherited[style_id, path] = next((setting for setting in found if setting is not None), None)
         return self._inherited[style_id, path]
 
+    def of_cell(self, cell: CellStyle, path: str) -> Element | None:
+        """The setting at `path` in the strongest part of a table's style that has one."""
+        paths = [*(f"w:tblStylePr[@w:type='{part}']/{path}" for part in cell.parts), path]
+        found = (self.inherited(cell.style_id, each) for each in paths)
+        return next((setting for setting in found if setting is not None), None)
+
     def all_settings(self, style_id: str, path: str) -> list[Element]:
         """Every setting at `path` in a style and in those that it is based on."""
         return [found for style in self.lineage(style_id) for found in self._styles[style].iterfind(path, NAMESPACES)]
@@ -87,22 +103,25 @@ class Styles:
         """Whether the style's name says that it is."""
         return bool(_CODE_STYLE.search(self.name(style_id)))
 
-    def run_format(self, properties: Element | None, paragraph_style: str) -> RunFormat:
+    def run_format(self, properties: Element | None, paragraph_style: str, cell: CellStyle) -> RunFormat:
         """`properties` is a run's own <w:rPr>, if it has one."""
         settings = () if properties is None else properties
         key = tuple((setting.tag, *setting.attrib.items()) for setting in settings if setting.tag not in _UNSEEN)
-        if (paragraph_style, key) not in self._formats:
-            self._formats[paragraph_style, key] = self._resolve(properties, paragraph_style, key)
-        return self._formats[paragraph_style, key]
+        if (paragraph_style, cell, key) not in self._formats:
+            self._formats[paragraph_style, cell, key] = self._resolve(properties, paragraph_style, cell, key)
+        return self._formats[paragraph_style, cell, key]
 
-    def _resolve(self, properties: Element | None, paragraph_style: str, key: tuple[object, ...]) -> RunFormat:
+    def _resolve(
+        self, properties: Element | None, paragraph_style: str, cell: CellStyle, key: tuple[object, ...]
+    ) -> RunFormat:
         run_style = value(properties, "w:rStyle")
 
         def layers(name: str) -> list[Element | None]:
-            """From the strongest down: the run itself, its style, its paragraph's style, and the file's defaults."""
+            """From the strongest down: the run, its style, its paragraph's, its table's, and the file's defaults."""
             own, default = (None if part is None else part.find(W + name) for part in (properties, self._run_defaults))
             path = f"w:rPr/w:{name}"
-            return [own, self.inherited(run_style, path), self.inherited(paragraph_style, path), default]
+            of_run, of_paragraph = self.inherited(run_style, path), self.inherited(paragraph_style, path)
+            return [own, of_run, of_paragraph, self.of_cell(cell, path), default]
 
         def attribute(name: str, attribute: str = "val") -> str:
             values = (layer.get(W + attribute) for layer in layers(name) if layer is not None)
@@ -110,8 +129,10 @@ class Styles:
 
         def toggled(name: str) -> bool:
             """Two styles that both set such a property cancel each other (17.7.3)."""
-            own, of_run, of_paragraph, default = layers(name)
-            return is_on(own) if own is not None else is_on(default) or is_on(of_run) != is_on(of_paragraph)
+            own, *of_styles, default = layers(name)
+            if own is not None:
+                return is_on(own)
+            return is_on(default) or sum(map(is_on, of_styles)) % 2 == 1
 
         alignment = attribute("vertAlign")
         style = Style(
@@ -131,6 +152,8 @@ class Styles:
             font=font,
             shift=number(attribute("position")),
             is_hidden=toggled("vanish"),
+            is_in_capitals=toggled("caps"),
+            is_boxed=attribute("bdr") not in ("", "nil", "none"),
             colour=colour,
             ground=_HIGHLIGHTS.get(highlight, highlight) or attribute("shd", "fill").removeprefix("auto"),
             is_highlighted=highlight not in ("", "white"),
