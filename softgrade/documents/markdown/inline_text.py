@@ -7,7 +7,7 @@ from typing import cast
 
 from softgrade.documents.runs import Run, merged
 
-_SPECIAL = re.compile(r"[\\`*\[\]<>|~]|&(?=#?\w+;)|_|\$(?=\S)(?![\d.,]+(?:[\s.,;!?)]|$))")
+_SPECIAL = re.compile(r"[\\`*\[\]<>|~]|\^(?=[\w+−-]{1,12}\^)|&(?=#?\w+;)|_|\$(?=\S)(?![\d.,]+(?:[\s.,;!?)]|$))")
 _OPENS_BLOCK = re.compile(r"^(\s*)([-+#=:>]|!!!|\?\?\?)")
 _OPENS_LIST = re.compile(r"^(\s*\d+)([.)])(?=\s|$)")
 _TAGS = {"*": "em", "_": "em", "**": "strong", "__": "strong", "~~": "del"}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -15,8 +16,8 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from softgrade.documents.lines import ends_sentence
+from softgrade.documents.markdown import obsidian, pandoc
 from softgrade.documents.markdown.hidden import without_hidden
-from softgrade.documents.markdown.obsidian import INLINE_RULES, obsidian_plugin
 
 InlineRule = Callable[[StateInline, bool], bool]
 
@@ -30,14 +31,18 @@ _SIGN_OF_MATHS = re.compile(r"\\[a-zA-Z]|(?<!\\)[_^=]|[\w)] ?[+×÷<>] ?[\w(]|\A
 _WIDEST_VERSE = 70  # Characters.
 _UNSPLITTABLE = (
     *("escape", "backticks", "link", "image", "autolink", "html_inline", "entity"),
-    *("math_inline", "footnote_ref", "bracketed_maths", *INLINE_RULES),
+    *("math_inline", "footnote_ref", "bracketed_maths", *obsidian.INLINE_RULES, *pandoc.INLINE_RULES),
 )
 
 
 def parse(text: str) -> list[Token]:
     """The tokens of what a reader sees. Their lines are those of `text`."""
     text = _FRONT_MATTER.sub(lambda match: "\n" * match[0].count("\n"), text)
-    tokens = without_hidden(_parser().parse(text))
+    environment: dict[str, Any] = {}
+    tokens = without_hidden(_parser().parse(text, environment))
+    notes = tokens
+    while notes := without_hidden(list(pandoc.inline_notes(notes, environment))):  # A note can hold another.
+        tokens += notes
     for token in tokens:
         if token.type == "inline" and _is_verse(token.content):
             for child in token.children or []:
@@ -69,7 +74,7 @@ def _parser() -> MarkdownIt:
     # Without the first two settings, "$5 or $6" would be a formula.
     parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, allow_labels=False, double_inline=True)
     parser.use(container_plugin, "box", validate=lambda *_: True)
-    parser.use(deflist_plugin).use(admon_plugin).use(obsidian_plugin)
+    parser.use(deflist_plugin).use(admon_plugin).use(obsidian.obsidian_plugin).use(pandoc.pandoc_plugin)
     parser.block.ruler.before("table", "alert_title", _alert_title)
     parser.inline.ruler.before("emphasis", "literal_marks", _literal_marks)
     parser.inline.ruler.before("escape", "bracketed_maths", _bracketed_maths)

@@ -30,6 +30,8 @@ from softgrade.documents.web_page.fractions import draws_line, stacked_fraction
 from softgrade.documents.web_page.inlines import BLANK, field_text, paragraphs_in, picture_of, style_of
 from softgrade.documents.web_page.lists import labels_of, whole_number
 from softgrade.documents.web_page.mathml import linear
+from softgrade.documents.web_page.spacing import starts_new_phrase
+from softgrade.documents.web_page.stacked_scripts import in_reading_order, stacked_scripts
 from softgrade.documents.web_page.styles import Styles
 from softgrade.errors import SoftgradeError, warn
 
@@ -93,6 +95,12 @@ class _Flow:
             return
         tag, css = node.tag or "", self._styles.of(node)
         context = self._context_in(node, css, outer)
+        if scripts := stacked_scripts(node, css):
+            if not context.is_unseen:
+                self._content += in_reading_order(*scripts, plain_text(self._content[-1:]), context.style)
+            return
+        if self._styles.lacks_sheets and not context.style.code and starts_new_phrase(node):
+            self._add_text(" ", outer)
         if (inline := self._inline(node, css, context)) is not None:
             self._content.append(inline)
             return

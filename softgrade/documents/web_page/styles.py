@@ -40,7 +40,7 @@ class Styles:
     def __init__(self, tree: LexborHTMLParser) -> None:
         self._values: defaultdict[int, dict[str, tuple[Rank, str]]] = defaultdict(dict)
         # A sheet that was not saved may put a dark ground behind white text.
-        self._lacks_sheets = tree.css_first("link[rel=stylesheet i]") is not None
+        self.lacks_sheets = tree.css_first("link[rel=stylesheet i]") is not None
         sheets = (sheet for sheet in tree.css("style") if _is_for_screen(sheet.attributes.get("media") or ""))
         rules = (rule for sheet in sheets for rule in _rules(tinycss2.parse_stylesheet(sheet.text(), True, True)))
         for order, (selector, declarations) in enumerate(rules):
@@ -112,7 +112,7 @@ class Styles:
             if ground and ground not in ("none", "transparent"):
                 return ground == colour or bool(_WHITE.fullmatch(ground) and _WHITE.fullmatch(colour))
             ancestor = ancestor.parent
-        return bool(_WHITE.fullmatch(colour)) and not self._lacks_sheets
+        return bool(_WHITE.fullmatch(colour)) and not self.lacks_sheets
 
 
 def _rules(nodes: Iterable[Any]) -> Iterator[tuple[str, list[Any]]]:
