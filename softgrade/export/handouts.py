@@ -8,6 +8,7 @@ from softgrade.export.options import Options
 from softgrade.leveling.draft import Draft
 
 SIGNS = "●▲■◆★○△□◇☆▼▽"
+SIGN_SIZE = 32  # Points. A teacher sorts a pile of copies by the sign, at arm's length.
 _BLANK = "_" * 30
 _SAFE_ADDRESS = re.compile(r"(?:https?://|mailto:)[^\x00-\x1f]+\Z", re.IGNORECASE)
 
@@ -47,6 +48,11 @@ def label_of(draft: Draft, grade: int, options: Options) -> str:
     if options.label == "sign":
         return SIGNS[sorted(draft.grades).index(grade)]
     return f"Grade {grade}" if options.label == "grade" else ""
+
+
+def is_sign(label: str) -> bool:
+    """Whether a label is one of the neutral signs, which are printed large."""
+    return len(label) == 1 and label in SIGNS
 
 
 def title_of(draft: Draft) -> str:

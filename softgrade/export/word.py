@@ -19,7 +19,7 @@ from softgrade.documents.word import Word
 from softgrade.documents.word.from_blocks import BodyWriter
 from softgrade.documents.word.markup import xml_safe
 from softgrade.errors import SoftgradeError
-from softgrade.export.handouts import Handout, appendix, handout, is_safe_address
+from softgrade.export.handouts import SIGN_SIZE, Handout, glossary_blocks, handout, is_safe_address, is_sign, label_of
 from softgrade.export.options import Options, Paper
 from softgrade.leveling.draft import Draft
 
@@ -35,7 +35,8 @@ def write(draft: Draft, grades: Sequence[int], options: Options) -> bytes:
         raise SoftgradeError("a Word file holds one grade: name one, or save them all to a folder")
     (grade,) = grades
     if isinstance(draft.document, Word):
-        return draft.document.render(draft.outputs(grade), appendix(draft, grade, options))
+        glossary, label = glossary_blocks(draft, grade, options), label_of(draft, grade, options)
+        return draft.document.render(draft.outputs(grade), glossary, label, SIGN_SIZE if is_sign(label) else 0)
     return _NewFile(options.paper).filled(handout(draft, grade, options))
 
 
@@ -66,6 +67,8 @@ class _NewFile:
         if version.label:
             footer = self._section.footer.paragraphs[0]
             footer.text, footer.alignment = version.label, WD_ALIGN_PARAGRAPH.RIGHT
+            if is_sign(version.label):
+                footer.runs[0].font.size = Pt(SIGN_SIZE)
         writer = BodyWriter(self._style_ids, width=self._width, link_id=self._link_id, drawing=self._drawing)
         self._document.element.body[:0] = writer.elements(version.blocks)
         self._document.save(saved := io.BytesIO())

@@ -9,7 +9,7 @@ from reportlab.lib import pagesizes
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import BaseDocTemplate, Flowable, Frame, NextPageTemplate, PageBreak, PageTemplate
 
-from softgrade.export.handouts import Handout, handout
+from softgrade.export.handouts import SIGN_SIZE, Handout, handout, is_sign
 from softgrade.export.options import Options
 from softgrade.export.pdf.flowables import Typesetter
 from softgrade.export.pdf.fonts import BODY_FONT, GREY, Lettering
@@ -77,6 +77,9 @@ class _Footer:
         canvas.saveState()
         canvas.setFont(BODY_FONT, 8)
         canvas.setFillColor(GREY)
-        canvas.drawString(_MARGIN, _MARGIN / 2, self._label)
         canvas.drawRightString(document.pagesize[0] - _MARGIN, _MARGIN / 2, str(self._page))
+        if is_sign(self._label):
+            canvas.setFont(BODY_FONT, SIGN_SIZE)
+            canvas.setFillGray(0)
+        canvas.drawString(_MARGIN, _MARGIN / 2, self._label)
         canvas.restoreState()
