@@ -1,5 +1,6 @@
 """The open corpora as graded pairs, split by document."""
 
+import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -46,14 +47,14 @@ def prepare(raw_pairs: Iterable[RawPair], protected: Sequence[str]) -> Prepared:
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     splits: dict[str, list[Pair]] = {split: [] for split in SPLITS}
     unsplit: list[Pair] = []
-    documents: dict[str, str] = {}
     for raw in raw_pairs:
         outcomes["read"][raw.corpus] += 1
         if reason := filters.reason_to_drop(raw):
             outcomes[reason][raw.corpus] += 1
             continue
-        # Where a corpus names no documents, each distinct source stands for one.
-        name = raw.document or documents.setdefault(_key(raw.source), str(len(documents)))
+        # Where a corpus names no documents, each distinct source stands for one. The name decides its split, so
+        # it is a hash: with a running number, one pair more or less would deal all the later ones anew.
+        name = raw.document or hashlib.sha256(_key(raw.source).encode()).hexdigest()[:12]
         pair = Pair(
             raw.source, raw.target, measured_grade(raw.target), measured_grade(raw.source), f"{raw.corpus}/{name}"
         )

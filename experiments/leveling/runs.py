@@ -36,8 +36,9 @@ def level_passages(model: Simplifier, texts: Sequence[str], settings: Settings) 
         draft = model.draft(parse_document(text), GRADES, settings)
         for record in draft.records:
             flagged = any(notice.code == CHECK_MEANING for notice in record.warnings)
-            verdict = draft.choice(record.index, record.grade).verdict
-            rows.append(Row(number, record.grade, record.source, record.output, flagged, verdict and verdict.risk))
+            choice = draft.choice(record.index, record.grade)
+            risk = choice.risk if choice.verdict else None
+            rows.append(Row(number, record.grade, record.source, record.output, flagged, risk))
     return rows
 
 

@@ -35,13 +35,13 @@ def text_hash(text: str) -> str:
 def human_sentences(folder: Path = OPEN_PAIRS) -> dict[str, str]:
     """Return, by their hashes, the texts that a data file may refer to.
 
-    They are both sides of the training pairs in `folder`, and of the pairs from OneStopEnglish's validation articles.
-    No test text is among them. For example, `human_sentences(Path("data/open"))[row["source_hash"]]` is a row's source.
+    They are both sides of the pairs in `folder`, in whichever split, but for OneStopEnglish's test articles, on which
+    results are reported. For example, `human_sentences(Path("data/open"))[row["source_hash"]]` is a row's source.
     """
     if not (folder / "train.jsonl").exists():
         raise SoftgradeError(f"{folder} has no pair files: write them with python -m data_prep --out {folder}")
-    pairs = _json_lines(folder / "train.jsonl")
-    pairs += [pair for pair in _json_lines(folder / "valid.jsonl") if pair["document"].startswith("onestopenglish/")]
+    pairs = _json_lines(folder / "train.jsonl") + _json_lines(folder / "valid.jsonl")
+    pairs += [pair for pair in _json_lines(folder / "test.jsonl") if not pair["document"].startswith("onestopenglish/")]
     return {text_hash(pair[side]): pair[side] for pair in pairs for side in ("source", "target")}
 
 

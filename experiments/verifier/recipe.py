@@ -147,9 +147,16 @@ def _fourth_stage(sentences: Sentences) -> Groups:
     return _shuffled(third[len(third) // 2 :] + _planted_groups(sentences))
 
 
+def _fifth_stage(sentences: Sentences) -> Groups:
+    """What the verifier of the fourth stage let through in leveling, and close sets on the kinds that it missed."""
+    passed = by_source(read_examples(DATA / "passed.jsonl", sentences))
+    return _shuffled(passed + _close_sets(sentences, 8))
+
+
 STAGES = {
     "ladders": Stage(groups=_first_stage, rates=(6e-4, 5e-4), warmup=20, most_steps=140),
     "mixed": Stage(groups=_second_stage, rates=(5e-4, 3e-4), most_steps=225),
     "more": Stage(groups=_third_stage, rates=(3e-4, 0), most_steps=80),
     "planted": Stage(groups=_fourth_stage, rates=(2e-4, 0)),
+    "passed": Stage(groups=_fifth_stage, rates=(3e-4, 0), warmup=4),
 }

@@ -200,7 +200,8 @@ class Network:
         @partial(jax.checkpoint, policy=jax.checkpoint_policies.save_only_these_names(PRODUCT), prevent_cse=False)
         def through(x: Hidden, at: tuple[Array, Params]) -> tuple[Hidden, None]:
             number, variables = at
-            return self._layer.apply(variables, x, sequences, source, dropout and dropout.fork(number)), None
+            output: Any = self._layer.apply(variables, x, sequences, source, dropout and dropout.fork(number))
+            return output, None
 
         layers = {kind: self._stacked(params[part], stack) for kind, part in self._collections.items()}
         numbers = 2 * jnp.arange(len(self._names(stack))) + (stack == "decoder")
