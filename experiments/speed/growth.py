@@ -36,4 +36,5 @@ def _rows(unit: str, size: int, write: Callable[[Path, int], None], command: Seq
 
 def growth_rows() -> Iterator[list[str]]:
     yield from _rows("pairs", 100_000, _write_pairs, ["weights", "--data"])
-    yield from _rows("lines", 10_000, _write_lines, ["decode", "--lines", "--grades", "6", "--beam", "1", "--input"])
+    decode = ["decode", "--model", "bilstm", "--raw", "--lines", "--grades", "6", "--beam", "1", "--input"]
+    yield from _rows("lines", 10_000, _write_lines, decode)

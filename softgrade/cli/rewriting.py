@@ -31,7 +31,7 @@ def add_model_flags(parser: Parser) -> None:
     add(
         "--model",
         metavar="NAME|DIR",
-        help=f"t5-large, t5, bilstm, a run folder or hf:OWNER/NAME (default: SOFTGRADE_MODEL, or {DEFAULT_MODEL})",
+        help=f"t5, bilstm, a run folder or hf:OWNER/NAME (default: SOFTGRADE_MODEL, or {DEFAULT_MODEL})",
     )
     add("--engine", choices=("auto", *ENGINES), default="auto", help="default: ctranslate2 for a T5 on a CPU, else jax")
     add("--precision", choices=("float32", "bfloat16", "int8"), help="default: int8 with ctranslate2, float32 with jax")

@@ -14,13 +14,13 @@ from softgrade.leveling.options import Option, level_of
 from softgrade.text.readability import flesch_kincaid
 
 # Costs. The unit is one sentence that is one grade too hard.
-_A_CERTAIN_FAULT = 25.0
+_A_CERTAIN_FAULT = 50.0
 _A_HARD_WORD = 0.4
 _A_CAUTION = {"quotation": 1.5, "avoid": 200.0}
 _A_GRADE_TOO_EASY = 0.6
 # The farther a passage is from its grade, the more a step is worth. So a low grade takes rewrites that a higher
 # one does without, even where neither can be reached.
-_GROWTH_WITH_DISTANCE = 0.5
+_GROWTH_WITH_DISTANCE = 1.0
 _EASY_ENOUGH = 1  # Grades below the target at which a sentence is left alone, however hard its passage is.
 
 

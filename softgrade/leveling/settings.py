@@ -7,7 +7,7 @@ from softgrade.limits import LARGEST_BEAM
 from softgrade.text.terms import Terms
 
 # docs/reference/leveling.md has the curve that this was chosen on.
-MOST_RISK = 0.25
+MOST_RISK = 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
