@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 
 import softgrade
+from softgrade.leveling.options import Option
 from softgrade.models.t5.pretrained import Pretrained
 from softgrade.training.trainer import Trainer
 from tests.toys import TINY, flags, metrics, weights
@@ -102,7 +103,7 @@ def test_an_edited_weighting_of_the_same_name_is_refused(fit):
 
 def test_no_output_is_replaced_unless_all_can_be(tmp_path):
     leveled = softgrade.load(MODEL).level("The colossal dog ran.", [2, 8])
-    leveled.content = lambda format, grades: "x" * 10_000 * grades[0]
+    leveled.write(0, 8, Option("The dog ran. " * 5_000))
     (tmp_path / "grade-2.txt").write_text("earlier")
     with files_of_at_most(50_000), pytest.raises(softgrade.SoftgradeError, match="cannot write .*grade-8.txt"):
         leveled.save(tmp_path)

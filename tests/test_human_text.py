@@ -43,14 +43,15 @@ def test_a_file_holds_no_two_words_of_a_public_sentence_and_reads_back(tmp_path)
         read_rows(path, {})
 
 
-def test_only_training_text_and_validation_articles_can_be_named(tmp_path):
+def test_the_articles_that_results_are_reported_on_cannot_be_named(tmp_path):
     for split in ("train", "valid", "test"):
         pairs = [
             {"source": f"{split} {corpus}", "target": f"{split} {corpus}", "document": f"{corpus}/1"}
             for corpus in ("onestopenglish", "kauchak")
         ]
         (tmp_path / f"{split}.jsonl").write_text("\n".join(map(json.dumps, pairs)))
-    assert set(human_sentences(tmp_path).values()) == {"train onestopenglish", "train kauchak", "valid onestopenglish"}
+    wikipedia = {"train kauchak", "valid kauchak", "test kauchak"}
+    assert set(human_sentences(tmp_path).values()) == wikipedia | {"train onestopenglish", "valid onestopenglish"}
 
 
 def test_the_validation_sources_are_in_no_other_file():

@@ -59,7 +59,7 @@ def test_the_bilstm_refuses_to_condense(cli):
 
 
 def test_with_no_network_and_no_cache_one_line_says_what_to_do(tmp_path):
-    environment = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    environment = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path), "SOFTGRADE_CACHE": str(tmp_path)}
     command = [sys.executable, "-m", "softgrade.decode", "--model", "t5", "A dog ran."]
     result = subprocess.run(command, env=environment, cwd=Path(__file__).parents[1], capture_output=True, text=True)
     *announcement, line = result.stderr.splitlines()
