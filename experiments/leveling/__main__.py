@@ -1,10 +1,13 @@
-"""Level passages (run), have the rewrites labelled blind (sheet, take), and compare the runs (table)."""
+"""Level passages (run), have the rewrites labelled blind (sheet, take), and compare the runs (table).
+
+`auc` scores the verifier on a labelled run. Only a run with --raw is fair, since the verifier chose the others.
+"""
 
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from experiments.leveling.measures import grades_reached, meaning_kept
+from experiments.leveling.measures import grades_reached, meaning_kept, verifier_auc
 from experiments.leveling.memory import RememberingEngine, RememberingVerifier
 from experiments.leveling.passages import SETS, passages
 from experiments.leveling.runs import level_passages, read_run, write_run
@@ -22,8 +25,8 @@ from softgrade.verification.loading import load_verifier
 def _parser() -> Parser:
     parser = Parser("python -m experiments.leveling", __doc__)
     add = parser.add_argument
-    add("step", choices=("run", "sheet", "take", "table"))
-    add("files", nargs="+", type=Path, help="run: the file to write; sheet, table: runs; take: a sheet and its answers")
+    add("step", choices=("run", "sheet", "take", "table", "auc"))
+    add("files", nargs="+", type=Path, help="run: the file to write; take: a sheet and its answers; else runs")
     add("--passages", choices=SETS, default=SETS[0], help="default: %(default)s")
     add("--first", type=positive, metavar="N", help="only so many of the passages")
     add("--most-risk", type=float, default=MOST_RISK, metavar="X", help="default: %(default)s")
@@ -59,6 +62,9 @@ def main(argv: Sequence[str] | None = None) -> None:
         pairs = [(row.source, row.output) for rows in runs.values() for row in rows if row.changed]
         count = write_sheet(arguments.sheet, (pair for pair in pairs if fingerprint(*pair) not in labels))
         print(f"{count:,} rewrites to label, in {arguments.sheet}")
+        return
+    if arguments.step == "auc":
+        print(verifier_auc([row for rows in runs.values() for row in rows], labels, load_verifier()))
         return
     columns = [grades_reached(rows) | meaning_kept(rows, labels) for rows in runs.values()]
     print_table(["", *runs], [[name, *(column[name] for column in columns)] for name in columns[0]])

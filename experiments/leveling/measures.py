@@ -9,8 +9,10 @@ from statistics import mean
 from experiments.leveling.runs import GRADES, Row
 from experiments.leveling.sheets import FAULT
 from experiments.reading import fingerprint
+from experiments.verifier.figures import auc
 from softgrade.text.readability import pooled_readability
 from softgrade.text.words import numbers
+from softgrade.verification.protocol import Verifier
 
 
 def changes_a_fact(row: Row) -> bool:
@@ -63,3 +65,11 @@ def meaning_kept(rows: Sequence[Row], labels: Mapping[str, int]) -> dict[str, st
         "faults that are flagged": _share(sum(row.flagged for row in faulty), len(faulty)),
         "unlabelled": str(len(changed) - len(labelled)),
     }
+
+
+def verifier_auc(rows: Sequence[Row], labels: Mapping[str, int], verifier: Verifier) -> str:
+    """How well the risk tells the faulty rewrites from the intact, among the distinct ones that have labels."""
+    pairs = sorted({(row.source, row.output) for row in rows if fingerprint(row.source, row.output) in labels})
+    risks = [verdict.risk for verdict in verifier.verify(pairs)]
+    faulty = [labels[fingerprint(*pair)] == FAULT for pair in pairs]
+    return f"AUC {auc(risks, faulty):.3f} on {len(pairs):,} rewrites, {mean(faulty):.0%} of them faulty"
