@@ -120,6 +120,7 @@ def _found(text: str) -> Iterator[Quantity]:
         yield from (Quantity(str(times), "times", m[0], m.start()) for m in re.finditer(rf"\b(?:{forms})\b", text))
     for match in re.finditer(r"(?<!half )\ba (decade|century)\b", text):
         yield Quantity(str(_YEARS[match[1]]), "years", match[0], match.start())
+    yield from (Quantity("2", "weeks", match[0], match.start()) for match in re.finditer(r"\ba fortnight\b", text))
     yield from (Quantity(match[0], "", match[0], match.start()) for match in _VAGUE.finditer(text))
 
 

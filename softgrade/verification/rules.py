@@ -5,6 +5,7 @@ Everything that needs judgement is left to the learned verifier.
 
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from fractions import Fraction
 
 from softgrade.text.names import name_places
 from softgrade.text.quantities import Quantity, quantities
@@ -16,7 +17,7 @@ Places = dict[Hashable, Span]  # What a text has, each with its first place ther
 Rule = Callable[[str, str], Iterator[Fault]]
 
 # Anything but Latin-1 and common punctuation, and the marks of maths and markup.
-_SYMBOL = re.compile(r"[^\x00-\xff‘’“”–—…€]|[&@#<>=+*/\\^_`|~{}¼½¾²³×÷±µ]")
+_SYMBOL = re.compile(r"[^\x00-\xff‘’“”–—…€]|[@#<>=+*/\\^_`|~{}¼½¾²³×÷±µ]")
 _CLAIM = re.compile(
     r"\b(?:claim(?:s|ed)? that|(?:officials|they|he|she|critics|police) claim(?:s|ed)?"
     r"|alleg(?:e[ds]?|edly)|reportedly|supposedly|(?<!\w, )according to(?! (?:its|their|how|wh)))\b",
@@ -27,6 +28,7 @@ _REPORTING = frozenset(
     """accord according accuse allege allegedly argue base believe claim find go hold insist report reportedly say show
     state suppose supposedly teach tell think view write""".split()  # noqa: SIM905
 )
+_LONGEST_ABBREVIATION = 5  # Letters.
 _QUESTION_MARK = re.compile(r"\?")
 
 
@@ -68,9 +70,19 @@ def _place(quantity: Quantity) -> Span:
     return quantity.start, quantity.start + len(quantity.written)
 
 
+def _comparable(text: str, other: str) -> list[Quantity]:
+    """The text's quantities. A percentage is given as a fraction if the other text has it so, as 50% for "half"."""
+    fractions = {quantity.value for quantity in quantities(other) if "/" in quantity.value and not quantity.unit}
+    found = []
+    for quantity in quantities(text):
+        share = str(Fraction(int(quantity.value), 100)) if quantity.unit == "%" and quantity.value.isdecimal() else ""
+        found.append(quantity._replace(value=share, unit="") if share in fractions else quantity)
+    return found
+
+
 def _numbers_and_units(source: str, rewrite: str) -> Iterator[Fault]:
     """By value, so that "eighteen" may become "18", and "3 km" "three kilometers"."""
-    before, after = quantities(source), quantities(rewrite)
+    before, after = _comparable(source, rewrite), _comparable(rewrite, source)
     values_before: Places = {quantity.value: _place(quantity) for quantity in before}
     values_after: Places = {quantity.value: _place(quantity) for quantity in after}
     # "One" is too often no number to count as one, but it can stand for the other text's "1".
@@ -91,10 +103,27 @@ def _numbers_and_units(source: str, rewrite: str) -> Iterator[Fault]:
 
 def _names(source: str, rewrite: str) -> Iterator[Fault]:
     def missing(text: str, other: str) -> list[Span]:
-        present = {without_contraction(word) for word in words(other.lower())}
+        present = {without_contraction(word) for word in words(other.lower())} | _abbreviated(source, rewrite)
         return [span for name, span in name_places(text).items() if name.lower() not in present]
 
     yield from _fault("name", source, rewrite, missing(source, rewrite), missing(rewrite, source))
+
+
+def _abbreviated(source: str, rewrite: str) -> set[str]:
+    """The words, in lower case, of names that one text writes out and the other shortens: "UK", or "Oct."."""
+    found = set()
+    for short, long in ((source, rewrite), (rewrite, source)):
+        for name in name_places(short):
+            letters = name.replace(".", "")
+            if letters.isupper() and 1 < len(letters) <= _LONGEST_ABBREVIATION:
+                pattern = r"(?: of| and| the)* ".join(rf"{letter}[a-z]+" for letter in letters)
+            elif re.search(rf"\b{re.escape(name)}\. ", short) and len(name) <= _LONGEST_ABBREVIATION:
+                pattern = rf"{re.escape(name)}[a-z]+(?= \d)"  # A month, before its day.
+            else:
+                continue
+            if written_out := re.search(rf"\b{pattern}", long):
+                found.update([name.lower(), *words(written_out[0].lower())])
+    return found
 
 
 def _addresses(source: str, rewrite: str) -> Iterator[Fault]:
