@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from argparse import ArgumentParser
 from importlib import import_module
 from importlib.util import find_spec
 from itertools import takewhile
@@ -19,7 +20,6 @@ from markdown_it import MarkdownIt
 import softgrade
 from experiments.study.plan import read_study
 from softgrade import config
-from softgrade.cli.arguments import Parser
 from softgrade.corpus import starter
 from softgrade.corpus.pair_files import write_splits
 from softgrade.corpus.splits import load_splits
@@ -143,10 +143,10 @@ def check_flags(module, arguments, monkeypatch):
         module, arguments = "softgrade.cli.commands", [*module.split(".")[1:], *arguments]
     elif find_spec(module).submodule_search_locations:
         module += ".__main__"
-    parse = Parser.parse_args
+    parse = ArgumentParser.parse_args
     with monkeypatch.context() as patch, pytest.raises(Parsed):
-        patch.setattr(Parser, "parse_args", parse_and_stop)
-        patch.setattr(Parser, "parse_intermixed_args", parse_and_stop)
+        patch.setattr(ArgumentParser, "parse_args", parse_and_stop)
+        patch.setattr(ArgumentParser, "parse_intermixed_args", parse_and_stop)
         patch.setattr(sys, "argv", [module, *arguments])
         import_module(module).main()
 
