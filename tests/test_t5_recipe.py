@@ -58,7 +58,14 @@ def test_the_whole_recipe_ends_on_safe_pairs_at_a_falling_rate():
 def test_low_grades_come_sooner_among_safe_pairs():
     pairs = [Pair(f"Sentence {number}.", "A rewrite.", grade) for number in range(2000) for grade in (3, 8)]
     first = [pair.grade for _, pair in pools.in_order("safe", pairs)[:400]]
-    assert 0.62 < first.count(3) / len(first) < 0.78
+    assert 0.6 < first.count(3) / len(first) < 0.73
+
+
+def test_strict_ladders_come_sooner_than_the_others():
+    kinds = ("strict", "safe")
+    pairs = [Pair(f"{kind} {n}.", "A rewrite.", 3, document=f"{kind}-{n}") for n in range(2000) for kind in kinds]
+    first = [pair.document.split("-")[0] for _, pair in pools.in_order("safe", pairs)[:400]]
+    assert 0.83 < first.count("strict") / len(first) < 0.94
 
 
 def test_the_safe_pool_has_no_faulty_rewrite_and_nothing_held_out(tmp_path, monkeypatch):

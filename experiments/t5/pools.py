@@ -18,9 +18,11 @@ _SAFE_LADDERS = Path(__file__).with_name("safe")
 _LABELLED = Path(__file__).parents[1] / "verifier" / "data"
 _HIGHEST_GRADE = 9
 _LOW_GRADES = range(2, 6)
-_LOW_GRADE_WEIGHT = 2.5  # How much sooner their safe pairs come. Most faults are made at these grades.
+_LOW_GRADE_WEIGHT = 2  # How much sooner their safe pairs come. Most faults are made at these grades.
+_STRICT = "strict"  # Begins the documents of the ladders that were written to the strictest rules, and read again.
+_STRICT_WEIGHT = 8
 # Of the safe pairs' number, taken over from the general pool so that the model keeps these two skills.
-_CONDENSED_SHARE, _UNCHANGED_SHARE = 0.07, 0.05
+_CONDENSED_SHARE, _UNCHANGED_SHARE = 0.03, 0.015
 
 
 def general_pool(open_pairs: Path) -> list[Pair]:
@@ -54,8 +56,13 @@ def _place(pool: str, pair: Pair) -> float:
     """A weighted shuffle (Efraimidis and Spirakis 2006), with a hash for its random number."""
     digest = hashlib.sha256(f"{pool}\n{pair.source}\n{pair.target}\n{pair.grade}".encode()).digest()
     uniform = (int.from_bytes(digest[:6]) + 1) / 2**48
-    weight = _LOW_GRADE_WEIGHT if pool == "safe" and pair.grade in _LOW_GRADES else 1
-    return -math.log(uniform) / weight
+    return -math.log(uniform) / (_weight_when_safe(pair) if pool == "safe" else 1)
+
+
+def _weight_when_safe(pair: Pair) -> float:
+    """How much sooner a pair comes, so that a short run sees the best ones, and some of each skill."""
+    comes_first = (pair.document or "").startswith(_STRICT) or pair.condense or pair.source == pair.target
+    return (_STRICT_WEIGHT if comes_first else 1) * (_LOW_GRADE_WEIGHT if pair.grade in _LOW_GRADES else 1)
 
 
 def _ladder_pairs(sentences: Mapping[str, str]) -> Iterator[Pair]:
