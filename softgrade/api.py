@@ -125,6 +125,7 @@ def score(
     grades: Sequence[int] | None = None,
     train_data: str | Path | None = None,
     count_sides: str = "target",
+    meaning: bool = False,
 ) -> dict[str, Any]:
     """The scores that `softgrade evaluate --json` prints.
 
@@ -137,6 +138,7 @@ def score(
         grades: each output's target grade, for the grade MAE.
         train_data: the pair file or folder that gives the counts for MPMI.
         count_sides: MPMI's scale. "target" counts only the training targets, and "both" the sources too.
+        meaning: add the share of the changed outputs that the verifier finds intact. The first time, it is downloaded.
 
     Returns:
         Each score by its name, and a "signature" that names their scales.
@@ -147,10 +149,17 @@ def score(
     from softgrade.lexical.counts import WordCounts
     from softgrade.metrics.scores import Benchmark, all_scores
     from softgrade.text.grades import parse_grade
+    from softgrade.verification.checking import IntactJudge
 
     counts = None if train_data is None else WordCounts.in_data(train_data, sides=count_sides)
     parsed = None if grades is None else [parse_grade(grade) for grade in grades]
     benchmark = Benchmark(
-        sources=sources, references=references, grades=parsed, counts=counts, sari=sari, lowercase=lowercase
+        sources=sources,
+        references=references,
+        grades=parsed,
+        counts=counts,
+        sari=sari,
+        lowercase=lowercase,
+        judge=IntactJudge() if meaning else None,
     )
     return all_scores(outputs, benchmark)

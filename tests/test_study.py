@@ -59,6 +59,23 @@ def test_table_2_is_what_evaluate_gives_for_the_written_outputs(toy_study, cli):
         assert found == pytest.approx(expected, abs=1e-4)
 
 
+def test_the_table_of_meaning_has_only_the_systems_that_the_verifier_read(toy_study, tmp_path, cli):
+    reused = shutil.copytree(toy_study / "out" / "results", tmp_path / "reused")
+    (reused / "runs" / "s2s+grade.seed-0.npz").unlink()
+    shutil.copytree(toy_study / "out" / "models", tmp_path / "models")
+    study = replace(read_study(toy_study / "toy.toml"), meaning=True).only("s2s")
+    running.run_study(study, tmp_path, reuse=reused)
+    table = rows_of(tmp_path / "results" / "meaning.csv")
+    assert list(table) == ["s2s+grade"]
+    texts = tmp_path / "outputs" / "corpus"
+    files = ["--source", texts / "source.txt", "--references", texts / "reference.0.txt"]
+    scores = json.loads(
+        cli("evaluate", *files, "--hypothesis", texts / "s2s+grade.seed-0.txt", "--meaning", "--json").out
+    )
+    assert float(table["s2s+grade"]["changed %"]) == pytest.approx(scores["changed"], abs=1e-4)
+    assert float(table["s2s+grade"]["intact % of changed"]) == pytest.approx(scores["intact"], abs=1e-4)
+
+
 def test_outputs_are_those_of_decode_raw_and_follow_the_grade(toy_study, cli):
     texts = toy_study / "out" / "outputs" / "every-grade"
 

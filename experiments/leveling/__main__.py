@@ -7,7 +7,7 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from experiments.leveling.measures import grades_reached, meaning_kept, verifier_auc
+from experiments.leveling.measures import grades_reached, meaning_kept, verifier_figures
 from experiments.leveling.memory import RememberingEngine, RememberingVerifier
 from experiments.leveling.passages import SETS, passages
 from experiments.leveling.runs import level_passages, read_run, write_run
@@ -64,9 +64,9 @@ def main(argv: Sequence[str] | None = None) -> None:
         print(f"{count:,} rewrites to label, in {arguments.sheet}")
         return
     if arguments.step == "auc":
-        print(verifier_auc([row for rows in runs.values() for row in rows], labels, load_verifier()))
-        return
-    columns = [grades_reached(rows) | meaning_kept(rows, labels) for rows in runs.values()]
+        columns = [verifier_figures(rows, labels, load_verifier()) for rows in runs.values()]
+    else:
+        columns = [grades_reached(rows) | meaning_kept(rows, labels) for rows in runs.values()]
     print_table(["", *runs], [[name, *(column[name] for column in columns)] for name in columns[0]])
 
 

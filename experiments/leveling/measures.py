@@ -67,9 +67,15 @@ def meaning_kept(rows: Sequence[Row], labels: Mapping[str, int]) -> dict[str, st
     }
 
 
-def verifier_auc(rows: Sequence[Row], labels: Mapping[str, int], verifier: Verifier) -> str:
-    """How well the risk tells the faulty rewrites from the intact, among the distinct ones that have labels."""
+def verifier_figures(rows: Sequence[Row], labels: Mapping[str, int], verifier: Verifier) -> dict[str, str]:
+    """How well the verifier agrees with the labels, on the distinct rewrites that have one."""
     pairs = sorted({(row.source, row.output) for row in rows if fingerprint(row.source, row.output) in labels})
-    risks = [verdict.risk for verdict in verifier.verify(pairs)]
+    verdicts = verifier.verify(pairs)
     faulty = [labels[fingerprint(*pair)] == FAULT for pair in pairs]
-    return f"AUC {auc(risks, faulty):.3f} on {len(pairs):,} rewrites, {mean(faulty):.0%} of them faulty"
+    agreed = sum(verdict.intact != is_faulty for verdict, is_faulty in zip(verdicts, faulty, strict=True))
+    return {
+        "AUC": f"{auc([verdict.risk for verdict in verdicts], faulty):.3f}",
+        "intact by the labels": _share(faulty.count(False), len(pairs)),
+        "intact by the verifier": _share(sum(verdict.intact for verdict in verdicts), len(pairs)),
+        "same verdict": _share(agreed, len(pairs)),
+    }

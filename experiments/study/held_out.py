@@ -16,6 +16,7 @@ from softgrade.corpus.pairs import Pair
 from softgrade.corpus.splits import Splits, load_splits
 from softgrade.errors import SoftgradeError, warn
 from softgrade.lexical.counts import WordCounts
+from softgrade.metrics.meaning import Judge, meaning_statistics
 from softgrade.metrics.statistics import Statistics, grade_statistics, reference_statistics
 from softgrade.text.files import write_text
 from softgrade.text.readability import measured_grade
@@ -51,9 +52,13 @@ class TestSet:
             places += [at[min((abs(grade - wanted), grade) for grade in at)[1]] for wanted in (7, 4)]
         return list(dict.fromkeys(places))
 
-    def statistics(self, outputs: Sequence[str], study: Study, counts: WordCounts) -> Statistics:
+    def statistics(
+        self, outputs: Sequence[str], study: Study, counts: WordCounts, judge: Judge | None = None
+    ) -> Statistics:
         """A source's pairs are not independent, so they are resampled together. Table 4's keep their grades apart."""
         found = grade_statistics(outputs, [pair.grade for pair in self.pairs], counts)
+        if judge:
+            found |= meaning_statistics(self.sources, outputs, judge)
         rows = {source: row for row, source in enumerate(dict.fromkeys(self.sources))}
         places, shape = [[rows[source] for source in self.sources]], [len(rows)]
         if self.references:

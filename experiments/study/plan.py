@@ -25,6 +25,7 @@ _STUDY_KEYS = {
     "baseline": str,
     "sari": str,
     "lowercase": bool,
+    "meaning": bool,
     "settings": dict,
     "systems": dict,
     "tests": dict,
@@ -71,6 +72,7 @@ class Study:
     baseline: str = GRADE
     sari: str = "easse"
     lowercase: bool = False
+    meaning: bool = False  # Have the verifier read each run's outputs for the corpus's own test set.
     settings: Mapping[str, Any] = field(default_factory=dict)
     tests: Mapping[str, OtherTest] = field(default_factory=dict)
 

@@ -12,6 +12,7 @@ from experiments.study.held_out import TestSet
 from experiments.study.measures import Measures
 from experiments.study.plan import Study
 from softgrade.lexical.counts import WordCounts
+from softgrade.metrics.meaning import meaning_scores
 from softgrade.metrics.significance import Interval, Resampled, Score, interval, resampled
 from softgrade.metrics.statistics import Totals, grade_scores, reference_scores
 
@@ -26,7 +27,7 @@ class Mean(NamedTuple):
 
 
 def _table_2_scores(totals: Totals) -> dict[str, float]:
-    return reference_scores(totals) | grade_scores(totals)
+    return reference_scores(totals) | grade_scores(totals) | meaning_scores(totals)
 
 
 def _table_4_scores(grades: Sequence[int], totals: Totals) -> dict[str, float]:

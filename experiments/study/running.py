@@ -11,11 +11,12 @@ import jax
 from data_prep.newsela import PAPERS_COUNTS, newsela
 from experiments.study.held_out import sets_of, write_lines
 from experiments.study.measures import Measures
-from experiments.study.plan import EVERY_GRADE, Study, slug
+from experiments.study.plan import EVERY_GRADE, OWN, Study, slug
 from experiments.study.report import Report
 from experiments.study.results import Results
 from experiments.study.weightings import mean_weights, pmi_bias, shuffled
 from softgrade.cli.terminal import showing_progress, tell
+from softgrade.cli.train import watching_training
 from softgrade.config import DEFAULTS, Config
 from softgrade.corpus.pair_files import write_splits
 from softgrade.corpus.pairs import digest
@@ -29,6 +30,7 @@ from softgrade.models.stored import IN_RUN_FOLDER, has_model
 from softgrade.text.files import read_lines
 from softgrade.training.preparation import prepare
 from softgrade.training.run import run_training
+from softgrade.verification.checking import IntactJudge
 
 _NEWSELA = "newsela:"
 
@@ -115,7 +117,8 @@ class _Runner:
             if found := self.finished(name, seed):
                 return found
             tell("running", f"{name}, seed {seed}")
-            run_training(self._config(name, seed), self._splits, self._weighting(name, seed))
+            with watching_training() as on_progress:
+                run_training(self._config(name, seed), self._splits, self._weighting(name, seed), None, on_progress)
             found = self._measure(name, seed)
             found.save(self._path(name, seed))
             jax.clear_caches()  # Dozens of runs would each keep their compiled code.
@@ -157,10 +160,14 @@ class _Runner:
             write_lines(self._outputs / slug(key) / f"{slug(name)}.seed-{seed}.txt", lines)
         weighting = rewarding_new_words(self._weighting(name, seed), config.new_word_weight)
         shown = self.sets[EVERY_GRADE].examples if EVERY_GRADE in self.sets else []
+        with showing_progress() as on_progress:
+            judges = {OWN: IntactJudge(on_progress)} if self._study.meaning else {}
+            statistics = {
+                key: test.statistics(outputs[key], self._study, self.counts, judges.get(key))
+                for key, test in self.sets.items()
+            }
         return Measures(
-            statistics={
-                key: test.statistics(outputs[key], self._study, self.counts) for key, test in self.sets.items()
-            },
+            statistics=statistics,
             fingerprint=self._fingerprint(name, seed),
             curve=[json.loads(line) for line in read_lines(config.run_folder / "metrics.jsonl")],
             mean_weights=mean_weights(weighting, task.table, task.train),

@@ -39,11 +39,13 @@ def _mpmi_scale(results: Results) -> str:
     return f"MPMI is on the scale {results.counts.sides}, from the training {counted}."
 
 
+def _row_of_means(results: Results, system: str, test: str, metrics: Mapping[str, str]) -> list[Cell]:
+    figures = (Figure(results.mean(system, test, metric), _places(metric)) for metric in metrics)
+    return [system, str(len(results.runs(system))), *figures]
+
+
 def _means(results: Results, test: str, metrics: Mapping[str, str]) -> list[list[Cell]]:
-    return [
-        [system, str(len(results.runs(system))), *(Figure(results.mean(system, test, m), _places(m)) for m in metrics)]
-        for system in results.study.systems
-    ]
+    return [_row_of_means(results, system, test, metrics) for system in results.study.systems]
 
 
 def _table_2(results: Results, test: str) -> Table:
@@ -131,6 +133,17 @@ def _table_6(results: Results, test: str) -> Table:
     )
 
 
+def _meaning(results: Results) -> Table:
+    metrics = {"changed": "changed %", "intact": "intact % of changed", "fkgl": "FKGL"}
+    rows = [
+        _row_of_means(results, system, OWN, metrics)
+        for system in results.study.systems
+        if all("meaning" in run.statistics[OWN] for run in results.runs(system))
+    ]
+    caption = f"{_described(results, OWN)} The verifier's verdicts, for the systems whose outputs it read. {_MEANS}"
+    return Table("Meaning", caption, ["system", "seeds", *metrics.values()], rows)
+
+
 def _training(results: Results) -> Table:
     grades = results.sets.get(EVERY_GRADE, results.sets[OWN]).grades
     parts = {"all": ""} | {str(grade): f", grade {grade}" for grade in (grades[-1], grades[0])}
@@ -213,7 +226,7 @@ def _tables(results: Results) -> Iterator[Table]:
             yield from (_table_3(results), _table_4(results, "fkgl"), _table_4(results, "mpmi"))
         if len(test.references) == 1:
             yield _table_6(results, name)
-    yield _training(results)
+    yield from (_meaning(results), _training(results))
 
 
 def tables(results: Results) -> dict[str, Table]:

@@ -3,6 +3,7 @@
 import argparse
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from softgrade.cli.arguments import Parser
@@ -20,6 +21,7 @@ from softgrade.metrics.scores import Benchmark, all_scores, check_lengths
 from softgrade.models.stored import open_model
 from softgrade.text.files import read_bytes, read_lines, read_text, split_lines, write_together
 from softgrade.text.grades import parse_grade
+from softgrade.verification.checking import IntactJudge
 
 Outputs = dict[str, list[str]]  # Each system's lines, by its name.
 
@@ -49,6 +51,9 @@ def _parser() -> Parser:
     add("--count-sides", choices=SIDES, help="what MPMI counts of those pairs (default: target)")
 
     parser.add_encoding()
+    parser.add_argument(
+        "--meaning", action="store_true", help="add the share of outputs that the verifier finds intact"
+    )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--report", type=Path, metavar="FILE.html", help="also write a page with intervals and plots")
     return parser
@@ -62,12 +67,14 @@ def main(argv: Sequence[str] | None = None) -> None:
         _check_report_path(arguments.report)
     outputs, benchmark = _from_models(arguments) if decodes else _from_files(arguments)
 
-    if len(outputs) > 1 or arguments.report:
-        with showing_progress() as on_progress:
+    with showing_progress() as on_progress:
+        if arguments.meaning:
+            benchmark = replace(benchmark, judge=IntactJudge(on_progress))
+        if len(outputs) > 1 or arguments.report:
             comparison = compare(outputs, benchmark, on_progress)
-        scores = {system.name: system.scores for system in comparison.systems}
-    else:
-        scores = {name: all_scores(lines, benchmark, name) for name, lines in outputs.items()}
+            scores = {system.name: system.scores for system in comparison.systems}
+        else:
+            scores = {name: all_scores(lines, benchmark, name) for name, lines in outputs.items()}
 
     first = next(iter(scores.values()))
     if arguments.json:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from softgrade.metrics.meaning import meaning_scores, meaning_statistics
 from softgrade.metrics.sari import sari_from_statistics
 from softgrade.metrics.scores import LABELS, Benchmark, all_scores
 from softgrade.metrics.significance import RESAMPLES, Interval, Resampled, interval, p_value, resampled
@@ -113,7 +114,7 @@ def compare(
         statistics = _line_statistics(lines, benchmark)
         draws = resampled(_by_source_and_grade(statistics, benchmark, grades), partial(_scores, grades))
         defined = {key: values for key, values in draws.items() if not np.isnan(values[0])}
-        overall = {metric: defined[metric] for metric in LABELS if metric in defined}
+        overall = {metric: defined[metric] for metric in LABELS if metric in defined and scores[metric] is not None}
         differences = {metric: overall[metric] - baseline[metric] for metric in baseline if metric in overall}
         system = System(
             name=name,
@@ -132,7 +133,8 @@ def compare(
 def _line_statistics(outputs: Sequence[str], benchmark: Benchmark) -> Statistics:
     scales: dict[str, Any] = {"sari": benchmark.sari, "lowercase": benchmark.lowercase}
     against_references = reference_statistics(benchmark.sources, outputs, benchmark.references, **scales)
-    return against_references | grade_statistics(outputs, benchmark.grades, benchmark.counts)
+    meaning = meaning_statistics(benchmark.sources, outputs, benchmark.judge) if benchmark.judge else {}
+    return against_references | meaning | grade_statistics(outputs, benchmark.grades, benchmark.counts)
 
 
 def _by_source_and_grade(statistics: Statistics, benchmark: Benchmark, grades: list[int]) -> Statistics:
@@ -152,7 +154,7 @@ def _by_source_and_grade(statistics: Statistics, benchmark: Benchmark, grades: l
 def _scores(grades: list[int], totals: Totals) -> dict[str, float]:
     """The whole set's scores, and each grade's under keys such as "fkgl 4"."""
     whole = {name: values.sum(0) for name, values in totals.items()}
-    scores = reference_scores(whole) | grade_scores(whole)
+    scores = reference_scores(whole) | grade_scores(whole) | meaning_scores(whole)
     errors = []
     for column, grade in enumerate(grades):
         own = {name: values[column] for name, values in totals.items()}

@@ -1,5 +1,6 @@
 """All of the paper's metrics for one system's outputs."""
 
+import math
 import re
 from collections.abc import Sequence, Sized
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from sacrebleu import BLEU
 from softgrade.errors import SoftgradeError, warn
 from softgrade.lexical.counts import WordCounts
 from softgrade.metrics.grade_fit import fkgl_by_grade, grade_mae, mpmi
+from softgrade.metrics.meaning import Judge, meaning_scores, meaning_statistics, were_chosen_by_the_judge
 from softgrade.metrics.sari import VARIANTS, corpus_sari
 from softgrade.text.readability import pooled_readability
 
@@ -28,6 +30,8 @@ LABELS = {
     "grade_mae": "grade MAE",
     "mpmi": "MPMI",
     "mpmi_unseen": "MPMI: unseen words",
+    "changed": "changed %",
+    "intact": "intact % of changed",
 }
 _BRACKET_TOKEN = re.compile(r"-[LR][RSC]B-")
 _FEW_LINES, _MOST_LINES = 0.1, 0.5  # Shares of lines that have a capital: in lowercased text, and in cased text.
@@ -44,6 +48,7 @@ class Benchmark:
         counts: the training text's, for MPMI.
         sari: "easse", or "star" for the paper's scale.
         lowercase: for BLEU. SARI is always lowercased.
+        judge: says which outputs keep their meaning, for the share that is intact.
     """
 
     sources: Sequence[str]
@@ -52,6 +57,7 @@ class Benchmark:
     counts: WordCounts | None = None
     sari: str = "easse"
     lowercase: bool = False
+    judge: Judge | None = None
 
     def __post_init__(self) -> None:
         if self.sari not in VARIANTS:
@@ -123,7 +129,19 @@ def all_scores(outputs: Sequence[str], benchmark: Benchmark, name: str = "the ou
         if counts is not None:
             scores["mpmi"], scores["mpmi_unseen"] = mpmi(outputs, grades, counts)
             signature += f"|{counts.signature}"
+    if benchmark.judge:
+        scores |= _meaning(name, sources, outputs, benchmark.judge)
     return scores | {"signature": signature}
+
+
+def _meaning(name: str, sources: Sequence[str], outputs: Sequence[str], judge: Judge) -> dict[str, float | None]:
+    """A share that would say nothing is None."""
+    totals = {key: values.sum(0) for key, values in meaning_statistics(sources, outputs, judge).items()}
+    scores = {key: None if math.isnan(value) else value for key, value in meaning_scores(totals).items()}
+    if were_chosen_by_the_judge(totals):
+        warn(f"the verifier seems to have chosen {name}, so it can't score their meaning: give it the output of --raw")
+        scores["intact"] = None
+    return scores
 
 
 def _warn_of_case(name: str, outputs: Sequence[str], references: Sequence[str]) -> None:

@@ -27,7 +27,8 @@ def _bleu(totals: NDArray[Any]) -> float:
     return BLEU.compute_bleu(counts[:4], counts[4:8], counts[8], counts[9], smooth_method="exp").score
 
 
-def _ratio(part: float, whole: float) -> float:
+def ratio(part: float, whole: float) -> float:
+    """A share of nothing is NaN."""
     return part / whole if whole else float("nan")
 
 
@@ -44,7 +45,7 @@ def grade_scores(totals: Totals) -> dict[str, float]:
     words, sentences, syllables = totals["readability"].tolist()
     scores = {"fkgl": flesch_kincaid(words, sentences, syllables) if words else float("nan")}
     if "pmi" in totals:
-        scores["mpmi"] = _ratio(*totals["pmi"].tolist())
+        scores["mpmi"] = ratio(*totals["pmi"].tolist())
     return scores
 
 
@@ -68,17 +69,17 @@ def reference_statistics(
 
 
 def reference_scores(totals: Totals) -> dict[str, float]:
-    """A share of nothing is NaN."""
+    """From sums of `reference_statistics`."""
     edits = Edits(*totals["edits"].tolist())
     to_substitute = edits.right + edits.wrong + edits.missed
     return {
         "bleu": _bleu(totals["bleu"]),
         "sari": sari_from_statistics(totals["sari"]).score,
         "bleu_st": _bleu(totals["bleu_st"]),
-        "length_mae": _ratio(*totals["length"].tolist()),
+        "length_mae": ratio(*totals["length"].tolist()),
         **edits._asdict(),
         "to_substitute": to_substitute,
-        "recall": 100 * _ratio(edits.right, to_substitute),
-        "precision": 100 * _ratio(edits.right, edits.right + edits.wrong + edits.in_excess),
-        "coverage": 100 * _ratio(edits.right + edits.wrong, to_substitute),
+        "recall": 100 * ratio(edits.right, to_substitute),
+        "precision": 100 * ratio(edits.right, edits.right + edits.wrong + edits.in_excess),
+        "coverage": 100 * ratio(edits.right + edits.wrong, to_substitute),
     }

@@ -1,4 +1,4 @@
-"""Verdicts on any system's output, for `softgrade check`."""
+"""Verdicts on any system's output, for `softgrade check` and `evaluate --meaning`."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from softgrade.errors import SoftgradeError
 from softgrade.progress import OnProgress, Progress, ignore_progress
 from softgrade.text.typed import as_typed
 from softgrade.verification.loading import load_verifier
-from softgrade.verification.protocol import Verdict
+from softgrade.verification.protocol import TextPair, Verdict
 
 _AT_ONCE = 128  # Pairs between two reports of progress.
 
@@ -27,3 +27,18 @@ def check_pairs(
         on_progress(Progress("checking", start, len(pairs)))
         verdicts += verifier.verify(pairs[start : start + _AT_ONCE])
     return [Verdict(verdict.risk) if verdict.intact else verdict for verdict in verdicts]
+
+
+class IntactJudge:
+    """Says which rewrites are intact, as `metrics.meaning` asks. It reads each pair once, however often it is asked."""
+
+    def __init__(self, on_progress: OnProgress = ignore_progress) -> None:
+        self._on_progress = on_progress
+        self._known: dict[TextPair, bool] = {}
+
+    def __call__(self, sources: Sequence[str], rewrites: Sequence[str]) -> list[bool]:
+        pairs = list(zip(sources, rewrites, strict=True))
+        new = [pair for pair in dict.fromkeys(pairs) if pair not in self._known]
+        verdicts = check_pairs([source for source, _ in new], [rewrite for _, rewrite in new], self._on_progress)
+        self._known.update(zip(new, (verdict.intact for verdict in verdicts), strict=True))
+        return [self._known[pair] for pair in pairs]
