@@ -15,7 +15,7 @@ STILL_HARD = 2  # Grades by which a sentence in such a passage must be, to be po
 _WORTH_CHECKING = 0.15  # A risk. Of the rewrites that are used, about a fifth are above it.
 
 
-def check_meaning(option: Option, most_risk: float = 1.0) -> list[Notice]:
+def check_meaning(option: Option, most_risk: float) -> list[Notice]:
     """A notice, with the doubtful words, if the verifier has real doubts, or more than the user allows."""
     if option.verdict is None or option.risk <= min(_WORTH_CHECKING, most_risk):
         return []

@@ -97,7 +97,8 @@ def next_suggestion(draft: Draft, grade: int, skipped: Container[int]) -> schema
 def wording(draft: Draft, index: int, option: Option) -> schemas.Wording:
     """One of the sentence's options. Doubtful words are marked only if the doubt is worth a teacher's time."""
     is_original = option.text == draft.unchanged(index).text
-    faults = option.verdict.faults if option.verdict and flags.check_meaning(option) else ()
+    is_doubted = bool(flags.check_meaning(option, draft.settings.most_risk))
+    faults = option.verdict.faults if option.verdict and is_doubted else ()
     cautions = [caution.message for caution in option.cautions if caution.code in flags.TO_CHECK]
     source = option.text if is_original else draft.sources[index].text
     source_pieces, pieces = marked(source, option.text, faults)
@@ -107,7 +108,7 @@ def wording(draft: Draft, index: int, option: Option) -> schemas.Wording:
         verdict = "original"
     elif option.verdict and not option.verdict.intact:
         verdict = "faulty"
-    elif flags.check_meaning(option) or cautions:
+    elif is_doubted or cautions:
         verdict = "doubtful"
     return schemas.Wording(
         text=option.text,
