@@ -4,12 +4,15 @@ import os
 from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
 from softgrade.config import default_model
 from softgrade.engines.protocol import Engine
 from softgrade.errors import SoftgradeError
-from softgrade.models.stored import StoredModel, open_model
 from softgrade.progress import OnProgress, Progress, ignore_progress
+
+if TYPE_CHECKING:
+    from softgrade.models.stored import StoredModel
 
 # Each value names a function `(model, precision, on_progress) -> Engine`. A new engine is one file and one line here.
 ENGINES = {
@@ -51,6 +54,8 @@ def load_engine(
         return _chat_engine(endpoint, model, on_progress)
     model = default_model() if model is None else model
     if engine == "auto":
+        from softgrade.models.stored import open_model  # It imports NumPy, which `--help` should not wait for.
+
         engine = automatic_engine(open_model(model, on_progress), precision)
     loaded: Engine = resolve_name(ENGINES[engine])(model, precision, on_progress)
     return loaded
@@ -68,7 +73,7 @@ def _chat_engine(endpoint: str, model: str | Path | None, on_progress: OnProgres
     return engine
 
 
-def automatic_engine(stored: StoredModel, precision: str | None = None) -> str:
+def automatic_engine(stored: "StoredModel", precision: str | None = None) -> str:
     """The name of the engine that "auto" stands for, given a model and the precision that was asked for."""
     if stored.architecture != "t5" or precision == "bfloat16":
         return "jax"
