@@ -104,6 +104,11 @@ def commands(rounds: int, earlier: Path | None = None) -> None:
     print_table(["whole process", "first run, s", "later runs, s", "first run, GB", "later runs, GB"], rows)
 
 
+def chapter(rounds: int) -> None:
+    """Once, whatever the rounds: it is long."""
+    print_table(["whole process", "seconds", "for 1,000 words", "peak GB"], list(waits.chapter()))
+
+
 def bootstrap(rounds: int) -> None:
     found = in_turns({"both": ["bootstrap.thousand_resamples"]}, rounds)["both"]
     print(f"A thousand paired resamples of a thousand sentences, seconds: {spread(found['bootstrap'], 1)}\n")
@@ -115,7 +120,8 @@ def growth(rounds: int) -> None:
 
 
 PARTS: dict[str, Callable[[int], None]] = {
-    part.__name__: part for part in (training, decoding, t5, lora, weights, commands, bootstrap, growth, accelerator)
+    part.__name__: part
+    for part in (training, decoding, t5, lora, weights, commands, chapter, bootstrap, growth, accelerator)
 }
 
 

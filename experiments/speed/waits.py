@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from itertools import cycle
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +12,9 @@ from experiments.speed.workload import TARGET_LENGTH, Reading, seconds
 from softgrade.corpus.starter import ladders
 
 Row = list[str]
+
+_PAGE, _CHAPTER = 300, 20_000  # Words.
+_SENTENCES_IN_A_PARAGRAPH = 5
 
 
 def weight_table() -> Reading:
@@ -33,12 +36,18 @@ def _run(command: Sequence[str], cache: str, checkout: Path | None) -> Reading:
 
 
 def _texts(words: int, count: int) -> list[str]:
-    """Different texts of at least so many words: the starter corpus's test documents, at their highest grade."""
-    sentences = (ladder.rewrites[max(ladder.rewrites)] for ladder in cycle(ladders("test")))
-    texts = [""] * count
-    for number in range(count):
-        while len(texts[number].split()) < words:
-            texts[number] += next(sentences) + " "
+    """Different texts of at least so many words: the starter corpus's documents, at their highest grade."""
+    found = chain(ladders("test"), ladders("valid"), ladders("train"))
+    sentences = (ladder.rewrites[max(ladder.rewrites)] for ladder in found)
+    texts = []
+    for _ in range(count):
+        text, length = "", 0
+        for number, sentence in enumerate(sentences, 1):
+            text += sentence + (" " if number % _SENTENCES_IN_A_PARAGRAPH else "\n\n")
+            length += len(sentence.split())
+            if length >= words:
+                break
+        texts.append(text)
     return texts
 
 
@@ -47,21 +56,43 @@ def commands(rounds: int, earlier: Path | None = None) -> Iterator[Row]:
 
     `earlier` is a checkout of another version, which takes turns with this one.
     """
-    decode = ["softgrade.decode", "--model", "t5", "--grades", "3,5,7"]
+    decode = ["softgrade.decode", "--grades", "3,5,7"]
     jobs = {
         "decode --help": (["softgrade.decode", "--help"], 1),
         "grade": (["softgrade.grade"], 300),
         "one sentence at three grades": (decode, 1),
         "300 words at three grades": (decode, 300),
     }
-    versions: dict[str, Path | None] = {"": None} | ({", earlier": earlier} if earlier else {})
     with tempfile.TemporaryDirectory() as caches:
         for name, (command, words) in jobs.items():
+            versions = _versions(command, earlier, has_model=command is decode)
             readings: dict[str, list[Reading]] = {version: [] for version in versions}
             for text in _texts(words, rounds + 1):
-                for version, checkout in versions.items():
-                    readings[version].append(_run([*command, text], f"{caches}/{name}{version}", checkout))
+                for version, (arguments, checkout) in versions.items():
+                    readings[version].append(_run([*arguments, text], f"{caches}/{name}{version}", checkout))
             yield from (_row(name + version, found) for version, found in readings.items())
+
+
+def _versions(command: list[str], earlier: Path | None, *, has_model: bool) -> dict[str, tuple[list[str], Path | None]]:
+    """Each one's arguments and checkout, by the ending of its row's name. Every release has the model `t5`."""
+    smaller = [*command, "--model", "t5"] if has_model else command
+    versions: dict[str, tuple[list[str], Path | None]] = {"": (command, None)}
+    if has_model:
+        versions[", t5"] = (smaller, None)
+    if earlier:
+        versions[", earlier"] = (smaller, earlier)
+    return versions
+
+
+def chapter() -> Iterator[Row]:
+    """A page and then a chapter, as whole processes with the default model, at one grade."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "text.txt")
+        for words in (_PAGE, _CHAPTER):
+            path.write_text(_texts(words, 1)[0], encoding="utf-8")
+            reading = _run(["softgrade.decode", "--grades", "7", "--input", str(path)], folder, None)
+            per_thousand = 1000 * reading["seconds"] / words
+            yield [f"{words:,} words", f"{reading['seconds']:.0f}", f"{per_thousand:.1f}", f"{reading['memory']:.2f}"]
 
 
 def _row(name: str, readings: Sequence[Reading]) -> Row:
