@@ -3,13 +3,15 @@
 import re
 
 from softgrade.text.quantities import quantities
+from softgrade.text.sentences import sentence_spans
 from softgrade.text.word_forms import is_function_word, known_lemmas, without_contraction
 from softgrade.text.words import WORD
 
-# After these, any word may have a capital. A title's full stop is not among them.
-_OPENING = re.compile(r"""(?:^|(?<!\bMr)(?<!\bMrs)(?<!\bMs)(?<!\bDr)(?<!\bSt)[.!?…:]\W*\s|[“‘(]|(?<!\S)["'])\W*$""")
+# After these, any word may have a capital, as at the start of a sentence.
+_OPENING = re.compile(r"""(?:[!?…:]\W*\s|[“‘(]|(?<!\S)["'])\W*$""")
+_WORD = re.compile(WORD)
 _NOT_NAMES = frozenset(["I", "TV", "OK"])
-_LOOKED_BACK = 12  # Characters, to see whether a word opens a sentence.
+_LOOKED_BACK = 12  # Characters, to see whether a word follows one of them.
 
 
 def name_places(text: str) -> dict[str, tuple[int, int]]:
@@ -21,11 +23,12 @@ def name_places(text: str) -> dict[str, tuple[int, int]]:
     {'Lee': (5, 8)}
     """
     found: dict[str, tuple[int, int]] = {}
-    for match in re.finditer(WORD, text):
+    first_words = {word.start() for span in sentence_spans(text) if (word := _WORD.search(text, *span))}
+    for match in _WORD.finditer(text):
         word, start = without_contraction(match[0]), match.start()
         if not word[0].isupper() or word in _NOT_NAMES:
             continue
-        opens_a_sentence = _OPENING.search(text, max(start - _LOOKED_BACK, 0), start)
+        opens_a_sentence = start in first_words or _OPENING.search(text, max(start - _LOOKED_BACK, 0), start)
         if not (opens_a_sentence and _is_common(word.lower())):
             found.setdefault(word, (start, start + len(word)))
     return found

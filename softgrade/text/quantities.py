@@ -8,9 +8,12 @@ from typing import NamedTuple
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
     seventeen eighteen nineteen"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_ORDINALS = "third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_ORDINALS = """third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth
+    sixteenth seventeenth eighteenth nineteenth"""
 _CARDINALS = {word: n for n, word in enumerate(_SMALL.split())} | {w: 10 * n for n, w in enumerate(_TENS.split(), 2)}
 _ORDINAL = {word: n for n, word in enumerate(_ORDINALS.split(), 3)}
+_ORDINAL |= {word.removesuffix("y") + "ieth": 10 * n for n, word in enumerate(_TENS.split(), 2)}
+_AFTER_TENS = {"first": 1, "second": 2}  # Alone, these are too often no numbers.
 _PARTS = _ORDINAL | {"half": 2, "quarter": 4, "hundredth": 100, "thousandth": 1000}
 _SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "bn": 10**9, "tn": 10**12}  # After money.
@@ -56,9 +59,12 @@ _QUANTITY = re.compile(
     rf"(?P<money>[$£€¥] ?)?(?:(?P<digits>(?:(?<![\w)%.-])[-−])?(?:\d+(?:[.,:/]\d+)*|(?<![\w.])\.\d+))"
     rf"(?(money)(?P<short>(?:k|m|bn|tn)\b)?)(?P<scales>(?: (?:{'|'.join(_SCALES)})\b)*)"
     rf"|\b(?P<words>{_WORD}(?:(?:[ -]|(?<=hundred) and ){_WORD})*))?"
-    rf"(?P<part>(?(digits)(?!)|(?(words)[ -]|\b(?:an? )?))(?:{'|'.join(_PARTS)})s?\b)?"
+    rf"(?P<part>(?(digits)(?!)|(?(words)[ -]|\b(?:an? )?))(?:{'|'.join(_PARTS)})s?\b"
+    rf"|(?(words)(?<=ty)-(?:{'|'.join(_AFTER_TENS)})\b|(?!)))?"
 )
 _REST_OF_RANGE = re.compile(rf"(?: (?:to|and|or) |[-–])(?:[\d.,]+|{_WORD})")
+_SCALE_OF_RANGE = re.compile(rf"(?: (?:to|and|or) |[-–])[$£€¥]?(\d{{1,3}}(?:\.\d+)?) ({'|'.join(_SCALES)})\b")
+_DECADE = re.compile(r"(?<=\d0)['’]?s\b")
 _SPAN_OF_YEARS = re.compile(rf" ({'|'.join(_YEARS)})\b")
 _VAGUE = re.compile(rf"\b(?:{'|'.join(_SCALES)}|ten)s\b")
 
@@ -92,11 +98,19 @@ def _value(match: re.Match[str]) -> Fraction | str:
     if not match["part"]:
         return count
     part = re.split("[ -]", match["part"])[-1]
+    if part in _AFTER_TENS:
+        return count + _AFTER_TENS[part]
     if part in _ORDINAL and not match["words"] and not match.string.startswith((" of", " as "), match.end()):
         return Fraction(_ORDINAL[part])
     if part in _ORDINAL and count >= 20:
         return count + _ORDINAL[part]
     return count / _PARTS[part.removesuffix("s")]
+
+
+def _shared_scale(lower: Fraction, text: str, position: int) -> int:
+    """In "2 to 3 million", the 2 is millions too."""
+    upper = _SCALE_OF_RANGE.match(text, position)
+    return _SCALES[upper[2]] if upper and lower < Fraction(upper[1]) else 1
 
 
 def _unit(text: str, position: int) -> tuple[str, int]:
@@ -109,6 +123,10 @@ def _found(text: str) -> Iterator[Quantity]:
         if not (match["digits"] or match["words"] or match["part"]):
             continue
         value, (unit, end) = _value(match), _unit(text, match.end())
+        if isinstance(value, Fraction):
+            value *= _shared_scale(value, text, match.end())
+        if decade := _DECADE.match(text, match.end()):
+            value, end = f"{value}s", decade.end()
         if not unit and (upper := _REST_OF_RANGE.match(text, match.end())):
             unit = _unit(text, upper.end())[0]
         if match["money"]:
@@ -132,3 +150,24 @@ def quantities(text: str) -> list[Quantity]:
     """
     found = (q for q in _found(text.lower()) if not (q.value == "1" and q.written.startswith("one")))
     return sorted(found, key=lambda quantity: quantity.start)
+
+
+def single_measures(text: str) -> list[Quantity]:
+    """One of some unit, in digits or in words. "One day" and "one time" are left out, since they seldom measure.
+
+    >>> [found.unit for found in single_measures("One day, one of them walked one mile.")]
+    ['miles']
+    """
+    found = (quantity for quantity in _found(text.lower()) if quantity.value == "1" and quantity.unit)
+    return [quantity for quantity in found if quantity.written not in ("one day", "one time")]
+
+
+def units(text: str) -> set[str]:
+    """Every unit that the text names, with a number or without.
+
+    >>> sorted(units("It grows an inch a year."))
+    ['inches', 'years']
+    """
+    text = text.lower()
+    word_starts = (match.start() for match in re.finditer(r"(?<![^\W\d_])\S", text))
+    return {_unit(text, start)[0] for start in word_starts} - {""}

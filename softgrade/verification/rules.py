@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from fractions import Fraction
 
 from softgrade.text.names import name_places
-from softgrade.text.quantities import Quantity, quantities
+from softgrade.text.quantities import Quantity, quantities, single_measures, units
 from softgrade.text.word_forms import known_lemmas, without_contraction
 from softgrade.text.words import ADDRESS, BLANK, has_phrase, words
 from softgrade.verification.protocol import Fault, Span, TextPair, Verdict, Verifier
@@ -25,9 +25,11 @@ _CLAIM = re.compile(
 )
 # Dictionary forms, each of which can say that something is only reported.
 _REPORTING = frozenset(
-    """accord according accuse allege allegedly argue base believe claim find go hold insist report reportedly say show
-    state suppose supposedly teach tell think view write""".split()  # noqa: SIM905
+    """accord according accuse allege allegedly argue believe claim insist report reportedly say suppose supposedly
+    tell think""".split()  # noqa: SIM905
 )
+# These can too, but mostly mean something else. So they count only if the rewrite brings them in.
+_SOMETIMES_REPORTING = frozenset(["base", "find", "go", "hold", "show", "state", "teach", "view", "write"])
 _LONGEST_ABBREVIATION = 5  # Letters.
 _QUESTION_MARK = re.compile(r"\?")
 
@@ -101,6 +103,13 @@ def _numbers_and_units(source: str, rewrite: str) -> Iterator[Fault]:
         yield from _difference("unit", source, rewrite, measures(before), measures(after))
 
 
+def _single_measures(source: str, rewrite: str) -> Iterator[Fault]:
+    """One year may become "a year" or "the next year", but not a day."""
+    has_a_one = has_phrase(source, "one") or has_phrase(rewrite, "one")  # Otherwise the rule above has compared them.
+    lost = [_place(each) for each in single_measures(source) if has_a_one and each.unit not in units(rewrite)]
+    yield from _fault("unit", source, rewrite, lost, [])
+
+
 def _names(source: str, rewrite: str) -> Iterator[Fault]:
     def missing(text: str, other: str) -> list[Span]:
         present = {without_contraction(word) for word in words(other.lower())} | _abbreviated(source, rewrite)
@@ -164,10 +173,14 @@ def _paired_marks(source: str, rewrite: str) -> Iterator[Fault]:
         yield Fault("punctuation", "the rewrite unbalances quotation marks or brackets")
 
 
+def _lemmas(text: str) -> set[str]:
+    return {lemma for word in words(text.lower()) for lemma in (word, *known_lemmas(word))}
+
+
 def _claims(source: str, rewrite: str) -> Iterator[Fault]:
     """Any word of reporting will do. With none, a claim has become a fact."""
     claim = _CLAIM.search(source)
-    if claim and not any(_REPORTING & (known_lemmas(word) | {word}) for word in words(rewrite.lower())):
+    if claim and _lemmas(rewrite).isdisjoint(_REPORTING | (_SOMETIMES_REPORTING - _lemmas(source))):
         message = f'the rewrite loses "{claim[0]}", and so states a claim as a fact'
         yield Fault("attribution", message, source=claim.span())
 
@@ -180,6 +193,7 @@ def _nothing_written(source: str, rewrite: str) -> Iterator[Fault]:
 RULES: tuple[Rule, ...] = (
     _nothing_written,
     _numbers_and_units,
+    _single_measures,
     _names,
     _addresses,
     _symbols,
