@@ -5,7 +5,7 @@ from itertools import product
 
 import pytest
 
-from softgrade import SoftgradeError, SoftgradeWarning, Verdict, load
+from softgrade import Candidate, Engine, SoftgradeError, SoftgradeWarning, Verdict, load
 from softgrade.documents.formats import parse_document
 from softgrade.leveling.choice import choose
 from softgrade.leveling.options import Option
@@ -248,6 +248,38 @@ def test_a_long_sentence_is_ended_at_a_joint_for_the_engine_to_go_on(scripted):
     source = f"{first}, where it {rest}"
     model = scripted({(source, f"{first}."): [f"{first}. There it {rest}"]})
     assert model.rewrite(source, 2)[0].output == f"{first}. There it {rest}"
+
+
+def test_a_split_that_the_engine_does_not_go_on_from_is_not_used(scripted):
+    first = "The old river bends to the west"
+    source = f"{first}, where it meets the cold and stormy northern sea."
+    assert scripted({(source, f"{first}."): [f"{first}."]}).rewrite(source, 2)[0].output == source
+
+
+def test_a_rewrite_that_was_cut_off_is_not_repaired():
+    class CutOff(Engine):
+        def generate(self, requests):
+            return [[Candidate("The huge glacier moved. It carried rocks that", ended=False)] for _ in requests]
+
+    source = "The enormous glacier moved, and it carried rocks that eventually destroyed several villages."
+    assert load(CutOff()).rewrite(source, 2)[0].output == source
+
+
+def test_a_sentence_at_its_grade_stays_whatever_other_grades_are_asked_for(scripted):
+    plain = "The people of the village wanted a new bridge over the river."
+    model = scripted({plain: ["The town wanted a new bridge."]})
+    assert 5 < fkgl(plain) <= 6
+    outputs = {record.grade: record.output for record in model.rewrite(f"{plain} {HARD}", [2, 6]) if not record.index}
+    assert outputs == {2: "The town wanted a new bridge.", 6: plain}
+
+
+@pytest.mark.parametrize(
+    "rewrite", ["“We surrender our guns,” he said.", "He said, “We surrender. Go.”", "We surrender, he said."]
+)
+def test_marks_that_move_or_go_are_a_changed_quotation(scripted, rewrite):
+    source = "“We surrender,” the exhausted commander immediately declared."
+    records = scripted({source: [rewrite]}).rewrite(source, 2, nbest=2)
+    assert "quotation" in codes(next(record for record in records if record.output == rewrite))
 
 
 def test_without_the_verifier_the_text_stays_and_one_warning_says_why(monkeypatch):

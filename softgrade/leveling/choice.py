@@ -21,7 +21,7 @@ _A_GRADE_TOO_EASY = 0.6
 # The farther a passage is from its grade, the more a step is worth. So a low grade takes rewrites that a higher
 # one does without, even where neither can be reached.
 _GROWTH_WITH_DISTANCE = 1.0
-_EASY_ENOUGH = 1  # Grades below the target at which a sentence is left alone, however hard its passage is.
+_EASY_ENOUGH = 1  # Grades below the target at which a rewrite is left alone, however hard its passage is.
 
 
 def choose(options: Sequence[Sequence[Option]], grades: Sequence[int]) -> dict[int, list[Option]]:
@@ -49,10 +49,11 @@ def _choose_below(above: list[Option] | None, options: Sequence[Sequence[Option]
     allowed = []
     for current, own in zip(start, options, strict=True):
         others = [option for option in own if option is not current]
+        easy_enough = grade if current is own[0] else grade - _EASY_ENOUGH
         if above is None and current.has_caution("avoid"):
             # The highest grade may use a harder rewrite to be rid of the term. The lower ones start from that.
             allowed.append([current, *others])
-        elif passage_is_too_hard and current.level > grade - _EASY_ENOUGH:
+        elif passage_is_too_hard and current.level > easy_enough:
             allowed.append([current, *(option for option in others if option.level <= current.level)])
         else:
             allowed.append([current])

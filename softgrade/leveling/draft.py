@@ -54,7 +54,7 @@ class Draft:
 
     >>> from softgrade.documents.formats import parse_document
     >>> draft = Draft(parse_document("The feline slept. It was warm."), [3])
-    >>> draft.write(0, 3, Option("The cat slept."))
+    >>> draft.write(0, 3, "The cat slept.")
     >>> draft.outputs(3)
     ['The cat slept.', 'It was warm.']
     >>> draft.restore(0, 3)
@@ -199,8 +199,9 @@ class Draft:
             raise SoftgradeError(f"sentence {index + 1} has no such rewrite: {text}")
         slot.picked[grade] = option
 
-    def write(self, index: int, grade: int, option: Option) -> None:
+    def write(self, index: int, grade: int, text: str | Option) -> None:
         """Chooses a new text, which the other grades can then pick too. `Leveler.judge_typed` gives it a verdict."""
+        option = Option(text) if isinstance(text, str) else text
         if option.text != self._unchanged[index].text:
             self.add_alternatives(index, [option])
         self.pick(index, grade, option.text)

@@ -161,6 +161,8 @@ class Leveler:
         for (need, search), candidates in zip(searches, answers, strict=True):
             for candidate in candidates:
                 text = need.sentence.source.unmasked(" ".join(candidate.text.split()))
+                if search.would_lose_the_rest(text):
+                    continue
                 if search.within:
                     found.append((need, Candidate(search.within.replace(search.text, text, 1), ended=candidate.ended)))
                 else:

@@ -10,8 +10,11 @@ from softgrade.leveling.settings import Settings
 from softgrade.leveling.sources import Source
 from softgrade.notices import Notice
 from softgrade.text.alignment import edits_between, with_edits
+from softgrade.text.quotations import quotations
 from softgrade.text.words import has_phrase, words
 from softgrade.verification.protocol import Fault, Verdict, Verifier
+
+UNFINISHED = "unfinished"
 
 _DENIAL = re.compile(
     r"\b(?:not?|never|none|nor|neither|cannot|without|unless|except|hardly|scarcely|rarely|seldom|fail\w*|refus\w+)\b"
@@ -60,9 +63,15 @@ def _refusal(source: Source, text: str, verdict: Verdict, settings: Settings) ->
 def cautions_for(source: Source, text: str, settings: Settings) -> tuple[Notice, ...]:
     """What to tell the reader of a text that is used: terms to avoid that remain, and changed quotations."""
     cautions = [Notice("avoid", f"could not avoid {term}") for term in sorted(_avoided_terms(source, text, settings))]
-    if any(_times_in(text, quotation) == 0 for quotation in source.quoted):
+    if _changes_a_quotation(source, text):
         cautions.append(Notice("quotation", "the quoted words were changed"))
     return tuple(cautions)
+
+
+def _changes_a_quotation(source: Source, text: str) -> bool:
+    """Quoted words are lost, or the marks now stand around other words."""
+    before, after = (sorted(quotations([each])[0]) for each in (source.text, text))
+    return before != after or any(_times_in(text, quotation) == 0 for quotation in source.quoted)
 
 
 def evident_faults(source: str, candidate: Candidate, settings: Settings) -> Iterator[Fault]:
@@ -70,7 +79,7 @@ def evident_faults(source: str, candidate: Candidate, settings: Settings) -> Ite
     if not candidate.text:
         yield Fault("empty", "the model wrote nothing")
     if not candidate.ended:
-        yield Fault("unfinished", "the rewrite breaks off at the length limit")
+        yield Fault(UNFINISHED, "the rewrite breaks off at the length limit")
     still_there = settings.keep.found_in(candidate.text)
     for term, form in settings.keep.found_in(source).items():
         if term not in still_there:

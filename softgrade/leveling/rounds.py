@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from softgrade.leveling import repair
 from softgrade.leveling.options import Option
+from softgrade.leveling.refusal import UNFINISHED
 from softgrade.leveling.sources import Source
 from softgrade.text.readability import fkgl
 from softgrade.text.sentences import sentences
@@ -61,6 +62,11 @@ class Search(NamedTuple):
     prefix: str = ""
     within: str = ""
     feedback: tuple[str, ...] = ()
+
+    def would_lose_the_rest(self, answer: str) -> bool:
+        """Whether the engine was to write on after a full stop, or to replace a part, and wrote nothing."""
+        has_more_to_write = bool(self.within) or self.prefix.endswith(".")
+        return has_more_to_write and len(words(answer)) <= len(words(self.prefix))
 
 
 Proposal = Search | str  # A string is a rewrite that needs no engine.
@@ -139,7 +145,11 @@ def _for_the_best_refused(need: Need, propose: Callable[[Option], Sequence[Propo
         gain = need.current.level - max(option.level, need.grade - 1)
         return gain * (1.25 - option.risk)  # Even a sure fault is often in one word.
 
-    refused = [option for option in need.sentence.found.values() if option.refusal and need.could_use(option)]
+    def can_be_mended(option: Option) -> bool:
+        """What was cut off would look whole once it was edited."""
+        return option.refusal is not None and option.refusal.code != UNFINISHED and need.could_use(option)
+
+    refused = filter(can_be_mended, need.sentence.found.values())
     repaired = 0
     for option in sorted(refused, key=promise, reverse=True):
         new = [each for each in propose(option) if each not in need.sentence.tried and each not in need.sentence.found]
