@@ -141,3 +141,18 @@ def test_however_sentences_were_split_the_version_reads_as_before(plan):
         old.append((source, rewrite))
     draft, notes = restored(" ".join(source for source, _ in old), [edited(*pair) for pair in old])
     assert (" ".join(draft.outputs(3)), notes) == (" ".join(rewrite for _, rewrite in old), [])
+
+
+def test_a_change_that_cannot_be_saved_is_not_shown_and_can_be_made_again(server, monkeypatch):
+    def full_disk(*_):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    server.start()
+    draft = server.leveled()
+    before = server.choice(draft, 2, 3)["text"]
+    with monkeypatch.context() as patched:
+        patched.setattr("softgrade.web.draft_file.DraftFile.save", full_disk)
+        assert server.change(draft, 2, 3, OWN).status >= 400
+    assert server.choice(draft, 2, 3)["text"] == before
+    server.change(draft, 2, 3, OWN)
+    assert server.choice(draft, 2, 3)["text"] == OWN

@@ -49,13 +49,25 @@ class OpenDraft(Draft):
 
     @contextmanager
     def changing(self, indexes: Iterable[int] = ()) -> Iterator[None]:
-        """Keeps other threads out, and then saves `about`, the glossary and the sentences at `indexes`."""
+        """Keeps other threads out, and then saves `about`, the glossary and the sentences at `indexes`.
+
+        If that fails, the user's choices and glossary are as they were, so the page never shows what is not on disk.
+        """
         with self._lock:
             if self._is_deleted:
                 raise NotFound("this draft has been deleted")
-            yield
-            self._unsaved.update(indexes)
-            self._save()
+            slots = {index: self.slots[index] for index in indexes}
+            before = [(slot, dict(slot.picked), set(slot.approved)) for slot in slots.values()]
+            definitions = self.definitions
+            try:
+                yield
+                self._unsaved.update(slots)
+                self._save()
+            except Exception:
+                for slot, picked, approved in before:
+                    slot.picked, slot.approved = picked, approved
+                self.definitions = definitions
+                raise
 
     def set_state(self, state: State, problem: str | None = None) -> None:
         """Records where leveling stands."""
