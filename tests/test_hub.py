@@ -7,6 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from softgrade.engines import catalog
 from softgrade.engines.loading import load_engine
@@ -133,6 +134,32 @@ def test_a_download_that_breaks_off_or_is_cancelled_is_whole_the_next_time(serve
     with pytest.raises(Cancelled):
         hub.download([model], cancel)
     assert model.file("model.safetensors").read_bytes() == server.models[BASE]["model.safetensors"]
+
+
+def test_the_part_of_a_killed_download_is_removed_but_not_that_of_a_live_one(server, tmp_path):
+    cache, model = tmp_path / "first machine" / "hub", HubModel.named(BASE)
+    blob = model.file("config.json").resolve()
+    lock = cache / ".locks" / "models--our--base" / f"{blob.name}.lock"
+    live, killed = (blob.with_name(f"{name}.0123abcd.incomplete") for name in (blob.name, "other"))
+    live.touch()
+    killed.touch()
+    with FileLock(lock):
+        hub.download([model])
+    assert (live.exists(), killed.exists()) == (True, False)
+
+
+def test_a_disk_that_is_too_full_is_refused_before_any_download(server, monkeypatch):
+    usage = shutil.disk_usage(".")._replace(free=10**9)
+    monkeypatch.setattr("shutil.disk_usage", lambda _: usage)
+    with pytest.raises(SoftgradeError, match=r"need 2\.0 GB of disk, but .* has 1\.0 GB free"):
+        hub.download([HubModel.named(BASE)], prepared_size=2 * 10**9)
+    assert not server.calls
+
+
+def test_a_first_checked_run_announces_the_model_and_the_verifier_together(server, cli):
+    status, _, err = cli("decode", "--model", "toy", "--grades", "2", "The dog ran.")
+    (announcement,) = [line for line in err.splitlines() if "Downloading" in line]
+    assert (status, BASE in announcement, VERIFIER_BASE in announcement) == (0, True, True)
 
 
 def test_a_model_folder_on_the_hub_writes_what_it_does_here(server, adapter):

@@ -61,6 +61,15 @@ def test_a_text_that_is_as_easy_as_can_be_is_refused_with_its_grade(cli, handout
     assert (result.status, "as low as softgrade goes" in result.err) == (2, True)
 
 
+def test_without_the_verifier_no_file_is_written(cli, handout, monkeypatch):
+    def unavailable(on_progress):
+        raise softgrade.SoftgradeError("no network")
+
+    monkeypatch.setattr("softgrade.verification.loading.VERIFIERS", [unavailable])
+    assert cli("level", handout) == (2, "", "error: no network\n")
+    assert list(handout.parent.glob("zoo*")) == [handout]
+
+
 def test_check_gives_a_line_for_each_pair(cli, tmp_path):
     (source := tmp_path / "source.txt").write_text(f"{HARD}\n\n{HARD}\n")
     (rewrites := tmp_path / "rewrites.txt").write_bytes(f"\ufeff{EASY}\r\n\r\n{WRONG}\r\n".encode())

@@ -39,7 +39,7 @@ def _parser() -> Parser:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    model = load_model(arguments)
+    model = load_model(arguments, raw=arguments.raw)
     if folder := arguments.memory:
         engine = RememberingEngine(model.engine, folder / "candidates")
         model = Simplifier(engine, RememberingVerifier(load_verifier(), folder / "verdicts"))

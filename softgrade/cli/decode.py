@@ -65,7 +65,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     # Mistakes are refused before any download, prompt or long job.
     if arguments.output and asked:
         export.destinations(arguments.output, format, asked, inputs)
-    model = rewriting.load_model(arguments)
+    model = rewriting.load_model(arguments, raw=settings.raw)
     check_engine_suits(model.engine, settings)
     usual = [grade for grade in model.grades if grade in _USUAL_GRADES] or model.grades
     grades = known_grades(model.engine, asked or usual)

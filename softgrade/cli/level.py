@@ -14,6 +14,7 @@ from softgrade.leveling.draft import Draft
 from softgrade.leveling.flags import MISSED, TO_CHECK
 from softgrade.leveling.requests import known_grades, usual_grades
 from softgrade.text.grades import parse_grades
+from softgrade.verification.loading import load_verifier
 
 _FORMATS = ("text", "md", "docx", "pdf")
 
@@ -50,6 +51,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     if not grades:
         raise SoftgradeError(f"{source} reads at grade {level:.1f}, which is as low as softgrade goes")
     with showing_progress() as on_progress:
+        load_verifier(on_progress)  # Without it, this stops here, rather than write the source as its own versions.
         draft = model.draft(document, grades, settings, source, on_progress)
 
     versions, review = _free_paths(folder, source.stem, grades, format)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, get_args
 from softgrade import api
 from softgrade.cli.arguments import Parser
 from softgrade.cli.terminal import showing_progress
-from softgrade.config import DEFAULT_MODEL
+from softgrade.config import DEFAULT_MODEL, default_model
 from softgrade.engines.loading import ENGINES
 from softgrade.errors import warn
 from softgrade.export.options import Label, Options, Paper
@@ -31,7 +31,7 @@ def add_model_flags(parser: Parser) -> None:
     add(
         "--model",
         metavar="NAME|DIR",
-        help=f"t5, bilstm, a run folder or hf:OWNER/NAME (default: SOFTGRADE_MODEL, or {DEFAULT_MODEL})",
+        help=f"t5-large, t5, bilstm, a run folder or hf:OWNER/NAME (default: SOFTGRADE_MODEL, or {DEFAULT_MODEL})",
     )
     add("--engine", choices=("auto", *ENGINES), default="auto", help="default: ctranslate2 for a T5 on a CPU, else jax")
     add("--precision", choices=("float32", "bfloat16", "int8"), help="default: int8 with ctranslate2, float32 with jax")
@@ -68,9 +68,15 @@ def options_from(arguments: argparse.Namespace) -> Options:
     return Options(glossary=arguments.glossary, paper=arguments.paper, label=arguments.label)
 
 
-def load_model(arguments: argparse.Namespace) -> "Simplifier":
-    """The model that the flags name, with any download shown."""
+def load_model(arguments: argparse.Namespace, *, raw: bool = False) -> "Simplifier":
+    """The model that the flags name, with any download shown. Unless it is for `raw`, that counts the verifier too."""
+    from softgrade.engines.catalog import download_model, needs_of
+
     with showing_progress() as on_progress:
+        name = arguments.model or default_model()
+        is_usual = (arguments.engine, arguments.precision, arguments.endpoint) == ("auto", None, None)
+        if is_usual and not raw and needs_of(name).to_download:
+            download_model(name, on_progress)
         return api.load(
             arguments.model,
             engine=arguments.engine,

@@ -23,6 +23,7 @@ def run(main: Callable[[], None]) -> None:
     keep_compiled_code()
     let_idle_threads_sleep()
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")  # The hub logs each new try, and we report the outcome.
+    os.environ.setdefault("HF_HUB_DISABLE_SYMLINKS_WARNING", "1")  # On Windows. Its cache works well without them.
     logging.getLogger("absl").setLevel(logging.CRITICAL)  # Orbax logs advice for us, and errors that it raises too.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # As input is. The locale's encoding may lack the text's letters.

@@ -1,8 +1,8 @@
 """The files that a draft goes to."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
+from uuid import uuid4
 
 from softgrade.errors import SoftgradeError
 from softgrade.export.formats import FORMATS, check_format, check_name, format_of
@@ -45,5 +45,10 @@ def _check_writable(path: Path, inputs: Sequence[Path]) -> None:
         if path.exists() and source.exists() and path.samefile(source):
             raise SoftgradeError(f"--output would overwrite the input, {source}")
     folder = next(parent for parent in path.resolve().parents if parent.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise SoftgradeError(f"cannot write --output {path}: {folder} is not a folder that you can write to")
+    probe = folder / f".softgrade-{uuid4().hex}"
+    try:
+        probe.touch()  # On Windows, only trying tells.
+    except OSError:
+        advice = "choose another --output"
+        raise SoftgradeError(f"cannot write {path}: {folder} is not a folder that you can write to; {advice}") from None
+    probe.unlink()

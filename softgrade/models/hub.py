@@ -1,14 +1,15 @@
 """Models' files, from a folder, a copy in SOFTGRADE_MODELS, the Hugging Face cache or the hub itself, in that order.
 
-The hub's library does the retrying, resuming and locking. It is slow to import, so that waits until it is needed.
+The hub's library does the retrying and locking. It is slow to import, so that waits until it is needed.
 """
 
 import json
 import math
 import os
 import re
+import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -129,6 +130,7 @@ class HubModel:
         """Deletes this commit from the Hugging Face cache, and gives the bytes that this freed."""
         from huggingface_hub import CacheNotFound, scan_cache_dir
 
+        _remove_abandoned_parts(self)
         try:
             cached = scan_cache_dir()
         except CacheNotFound:
@@ -199,6 +201,7 @@ def download(models: Sequence[HubModel], on_progress: OnProgress = ignore_progre
     lacking = {model: files for model in models if (files := model.missing())}
     total = sum(size for files in lacking.values() for size in files.values())
     if total > _WORTH_ANNOUNCING:
+        _make_room(list(lacking), total + prepared_size)
         on_progress(Progress("downloading", 0, total, _announcement(list(lacking), total, prepared_size)))
     finished = 0
 
@@ -227,6 +230,34 @@ def _announcement(models: Sequence[HubModel], size: int, prepared_size: int = 0)
     return f"Downloading {names} from huggingface.co, once: {format_size(size)}. This needs {disk} of disk."
 
 
+def _make_room(models: Sequence[HubModel], size: int) -> None:
+    """Refuses a download that the disk can't hold, before the long wait and not after it."""
+    from huggingface_hub import constants
+
+    for model in models:
+        _remove_abandoned_parts(model)
+    cache = Path(constants.HF_HUB_CACHE).absolute()
+    free = shutil.disk_usage(next(folder for folder in (cache, *cache.parents) if folder.exists())).free
+    if free < size:
+        raise SoftgradeError(
+            f"the models need {format_size(size)} of disk, but {cache} has {format_size(free)} free: "
+            "make room, or set HF_HOME to a folder on another disk"
+        )
+
+
+def _remove_abandoned_parts(model: HubModel) -> None:
+    """A download that was killed leaves its part, which the library never uses again. A live one holds a lock."""
+    from filelock import FileLock, Timeout
+    from huggingface_hub import constants
+    from huggingface_hub.file_download import repo_folder_name
+
+    cache, folder = Path(constants.HF_HUB_CACHE), repo_folder_name(repo_id=model.name, repo_type="model")
+    for part in (cache / folder / "blobs").glob("*.*.incomplete"):
+        lock = cache / ".locks" / folder / f"{part.name.partition('.')[0]}.lock"
+        with suppress(Timeout), FileLock(lock, blocking=False):
+            part.unlink(missing_ok=True)
+
+
 def _fetch(model: HubModel, name: str, report: Callable[[int, int], None]) -> Path:
     """Downloads one file. `report` gets the bytes so far, and the file's size."""
     from huggingface_hub import hf_hub_download
@@ -238,16 +269,19 @@ def _fetch(model: HubModel, name: str, report: Callable[[int, int], None]) -> Pa
         def __init__(self, **settings: Any) -> None:
             super().__init__(**settings | {"disable": True})
             self.size = self.total or 0
+            self.received = 0
             report(0, self.size)
 
         def update(self, n: Any = 1) -> None:
             self.n += n
-            report(int(self.n), self.size)
+            self.update_transfer(0)
 
         def update_transfer(self, n: int) -> None:
-            """Without this and the next, the library would open a second bar, for the bytes on the wire."""
+            """Counts the bytes on the wire. On a slow line, those that are written lag far behind."""
+            self.received += n
+            report(max(int(self.n), min(self.received, self.size)), self.size)
 
         def set_transfer_postfix_str(self, text: str, refresh: bool = False) -> None:
-            pass
+            """The library calls this too."""
 
     return Path(hf_hub_download(model.name, name, revision=model.revision, tqdm_class=Reporter))
