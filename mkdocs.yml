@@ -39,6 +39,7 @@ nav:
       - reference/limits.md
       - reference/speed.md
       - Model cards:
+          - T5 large: repository/softgrade/bundled/t5-large/README.md
           - T5: repository/softgrade/bundled/t5/README.md
           - BiLSTM: repository/softgrade/bundled/bilstm/README.md
           - Verifier: repository/softgrade/bundled/verifier/README.md

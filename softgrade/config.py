@@ -15,7 +15,7 @@ from softgrade.errors import SoftgradeError
 from softgrade.limits import LARGEST_BEAM, LARGEST_VOCABULARY
 
 GRADES = range(2, 13)
-DEFAULT_MODEL = "t5"
+DEFAULT_MODEL = "t5-large"
 PRECISIONS = ("float32", "bfloat16")
 _FIRST_RUN_STEPS = 400
 
@@ -40,7 +40,7 @@ class RunSettings(Settings):
 
     preset: str = _setting("small", "the settings to start from", choices=("small", "paper", "t5"))
     out: str | None = _setting(None, "the run folder; an unfinished one is resumed (default: runs/PRESET-LOSS-SEED)")
-    init: str | None = _setting(None, "start from this model's weights, shape and vocabulary: a folder, bilstm or t5")
+    init: str | None = _setting(None, "start from this model's weights, shape and vocabulary: a folder or a name")
     seed: int = _setting(0, "seed of the weights, the batches and dropout", least=0, below=2**31)
     precision: str = _setting("float32", "of matrix products; sums and stored weights are float32", choices=PRECISIONS)
     max_steps: int = _setting(
@@ -215,7 +215,7 @@ def make_config(preset: Literal["small", "paper"], **settings: Any) -> BiLSTMCon
 @overload
 def make_config(preset: str | None = None, **settings: Any) -> Config: ...
 def make_config(preset: str | None = None, **settings: Any) -> Config:
-    """A preset's settings, with the named ones changed. The preset is "small" or, with `init="t5"`, "t5".
+    """A preset's settings, with the named ones changed. By default it is "small", or "t5" if `init` is a bundled T5.
 
     Args:
         preset: "small", "paper" or "t5".
@@ -235,7 +235,7 @@ def make_config(preset: str | None = None, **settings: Any) -> Config:
         if isinstance(value, os.PathLike):
             settings[name] = os.fspath(value)
     if preset is None:
-        preset = "t5" if settings.get("init") == "t5" else "small"
+        preset = "t5" if settings.get("init") in ("t5", "t5-large") else "small"
     if settings.get("lora_rank") == 0:
         settings.setdefault("learning_rate", _FULL_FINE_TUNING_RATE)
     if preset == "small" and settings.get("data") is None:

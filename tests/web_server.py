@@ -41,7 +41,7 @@ SCRIPT = {
     CANYON: [TOOK, DIG],
 }
 # The first is used but flagged. The others are too doubtful to use, and so are only suggested.
-DOUBTS = {"throws": 0.2, "drops this mud": 0.4, "leaves this dirt": 0.45, "It dug": 0.3, "eats": 0.8}
+DOUBTS = {"throws": 0.2, "drops this mud": 0.4, "leaves this dirt": 0.45, "It dug": 0.35, "eats": 0.8}
 PATIENCE = 60  # Seconds. Nothing should take as long, even on a busy machine.
 
 

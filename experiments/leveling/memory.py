@@ -25,13 +25,18 @@ def _remembered(
         return [known[key] for key in keys]
 
 
+def _what_matters(request: Request) -> Request:
+    """The bundled models read no context, and a greedy search has nothing to be patient for."""
+    return replace(request, before="", after="", patient=request.patient and request.beam > 1)
+
+
 class RememberingEngine(Engine):
     def __init__(self, engine: Engine, path: Path) -> None:
         self._engine, self._path = engine, path
         self.grades, self.beam, self.reads_feedback = engine.grades, engine.beam, engine.reads_feedback
 
     def generate(self, requests: Sequence[Request]) -> list[list[Candidate]]:
-        keys = [repr(replace(request, before="", after="")) for request in requests]
+        keys = [repr(_what_matters(request)) for request in requests]
         return _remembered(self._path, requests, keys, self._engine.generate)
 
     def obstacle(self, text: str) -> Notice | None:

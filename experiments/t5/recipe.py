@@ -44,7 +44,7 @@ def _parser() -> Parser:
     smaller.add_argument("--loss", choices=("ce", "ppmi"), default="ppmi", help="default: %(default)s")
     large = parser.add_argument_group("large", "It goes on from the bundled adapter, with pairs that it has not seen.")
     large.add_argument("--pool", choices=POOLS, default="general", help="with --steps (default: %(default)s)")
-    large.add_argument("--learning-rate", type=float, default=8e-4, help="with --steps (default: %(default)s)")
+    large.add_argument("--learning-rate", type=float, default=1e-3, help="with --steps (default: %(default)s)")
     large.add_argument("--decay", action="store_true", help="with --steps: the rate falls over the stage")
     large.add_argument("--wrap-up", action="store_true", help="end an interrupted stage where it is, and train no more")
     large.add_argument("--afresh", action="store_true", help="leave the bundled adapter aside")

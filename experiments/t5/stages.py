@@ -36,7 +36,7 @@ LEDGER = "stages.json"
 BATCH = 12
 _GOAL = {"general": 30_000, "safe": 10_000}  # Pairs.
 _STAGE_PAIRS = 2400
-_RATE = 8e-4
+_RATE = 1e-3
 
 
 class PoolUsedUp(SoftgradeError):
@@ -126,6 +126,7 @@ class Workshop:
         trained = replace(
             load_model(folder / "run", with_base=False),
             word_counts=spellable_counts(WordCounts.of(graded_texts(self._general), "target")),
+            token_table=None,  # Its counts would be this stage's alone, and the folder would pass 40 MB.
             origin=tuple(f"{stage.pool} pool ({stage.seen:,} pairs)" for stage in stages),
         )
         save_model(trained, folder / "adapter", np.float16)

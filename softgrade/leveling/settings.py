@@ -6,8 +6,8 @@ from softgrade.errors import SoftgradeError
 from softgrade.limits import LARGEST_BEAM
 from softgrade.text.terms import Terms
 
-# docs/reference/leveling.md has the curve that this was chosen on.
-MOST_RISK = 0.2
+# docs/reference/leveling.md says how this was chosen, and what other limits give.
+MOST_RISK = 0.3
 
 
 @dataclass(frozen=True, kw_only=True)
