@@ -23,7 +23,7 @@ def name_places(text: str) -> dict[str, tuple[int, int]]:
     {'Lee': (5, 8)}
     """
     found: dict[str, tuple[int, int]] = {}
-    first_words = {word.start() for span in sentence_spans(text) if (word := _WORD.search(text, *span))}
+    first_words = {first.start() for span in sentence_spans(text) if (first := _WORD.search(text, *span))}
     for match in _WORD.finditer(text):
         word, start = without_contraction(match[0]), match.start()
         if not word[0].isupper() or word in _NOT_NAMES:
