@@ -70,8 +70,10 @@ def cautions_for(source: Source, text: str, settings: Settings) -> tuple[Notice,
 
 def _changes_a_quotation(source: Source, text: str) -> bool:
     """Quoted words are lost, or the marks now stand around other words."""
-    before, after = (sorted(quotations([each])[0]) for each in (source.text, text))
-    return before != after or any(_times_in(text, quotation) == 0 for quotation in source.quoted)
+    if any(_times_in(text, quotation) == 0 for quotation in source.quoted):
+        return True
+    # A new draft asks this of every sentence as it stands, and those need no second reading.
+    return text != source.text and sorted(quotations([text])[0]) != sorted(quotations([source.text])[0])
 
 
 def evident_faults(source: str, candidate: Candidate, settings: Settings) -> Iterator[Fault]:
