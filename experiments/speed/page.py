@@ -16,12 +16,12 @@ from time import perf_counter, sleep
 from typing import Any
 from urllib.request import ProxyHandler, Request, build_opener
 
+from experiments.speed.texts import next_text
 from softgrade.cli.terminal import print_table
-from softgrade.corpus.starter import Ladder, ladders
+from softgrade.corpus.starter import ladders
 from softgrade.errors import SoftgradeError
 
 _GRADES = [3, 5, 7]
-_SENTENCES_IN_A_PARAGRAPH = 5
 _POLL = 0.1  # Seconds. The page itself asks every half second.
 
 Times = dict[str, list[float]]
@@ -53,14 +53,8 @@ class Api:
         self.post(f"{draft}/changes", {"sentences": [{"index": index, "grade": _GRADES[0], "text": text}]})
 
 
-def _text(sentences: Iterator[Ladder], words: int) -> str:
-    """The starter corpus's next sentences, in paragraphs."""
-    taken: list[str] = []
-    while words > 0:
-        taken.append(next(sentences).original)
-        words -= len(taken[-1].split())
-    starts = range(0, len(taken), _SENTENCES_IN_A_PARAGRAPH)
-    return "\n\n".join(" ".join(taken[start : start + _SENTENCES_IN_A_PARAGRAPH]) for start in starts)
+def _originals(split: str) -> Iterator[str]:
+    return (ladder.original for ladder in ladders(split))
 
 
 def _timed(times: Times, name: str, call: Callable[..., Any], *arguments: object) -> Any:
@@ -132,11 +126,11 @@ def _chapter(api: Api, text: str, handout: str, arguments: argparse.Namespace, t
 def _measure(api: Api, arguments: argparse.Namespace) -> Times:
     times: Times = defaultdict(list)
     _timed(times, "load the models", _wait_for_models, api)
-    unseen = iter(ladders("valid"))
+    unseen = _originals("valid")
     for _ in range(arguments.rounds):
-        handout = _handout(api, _text(unseen, arguments.handout_words), times)
+        handout = _handout(api, next_text(unseen, arguments.handout_words), times)
     _recheck(api, handout, arguments.edits, times, "recheck, idle", " again.")
-    _chapter(api, _text(iter(ladders("train")), arguments.chapter_words), handout, arguments, times)
+    _chapter(api, next_text(_originals("train"), arguments.chapter_words), handout, arguments, times)
     return times
 
 

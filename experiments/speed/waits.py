@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from experiments.speed.texts import next_text
 from experiments.speed.trials import in_a_process, spread
 from experiments.speed.workload import TARGET_LENGTH, Reading, seconds
 from softgrade.corpus.starter import ladders
@@ -14,7 +15,6 @@ from softgrade.corpus.starter import ladders
 Row = list[str]
 
 _PAGE, _CHAPTER = 300, 20_000  # Words.
-_SENTENCES_IN_A_PARAGRAPH = 5
 
 
 def weight_table() -> Reading:
@@ -39,16 +39,7 @@ def _texts(words: int, count: int) -> list[str]:
     """Different texts of at least so many words: the starter corpus's documents, at their highest grade."""
     found = chain(ladders("test"), ladders("valid"), ladders("train"))
     sentences = (ladder.rewrites[max(ladder.rewrites)] for ladder in found)
-    texts = []
-    for _ in range(count):
-        text, length = "", 0
-        for number, sentence in enumerate(sentences, 1):
-            text += sentence + (" " if number % _SENTENCES_IN_A_PARAGRAPH else "\n\n")
-            length += len(sentence.split())
-            if length >= words:
-                break
-        texts.append(text)
-    return texts
+    return [next_text(sentences, words) for _ in range(count)]
 
 
 def commands(rounds: int, earlier: Path | None = None) -> Iterator[Row]:
