@@ -14,6 +14,7 @@ import softgrade
 from softgrade.cli.commands import main
 from softgrade.cli.running import run
 from softgrade.corpus.pair_files import write_pairs
+from softgrade.leveling import rounds
 from softgrade.progress import ignore_progress
 from softgrade.verification import loading
 from tests.scripted import Scripted, Trusting
@@ -50,12 +51,16 @@ def quick_compiling(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def small_models(request, monkeypatch, tmp_path_factory):
-    """Only slow tests run the shipped T5 and the learned verifier. The others have the BiLSTM and the rules."""
+    """Only slow tests run the shipped T5 and the learned verifier. The others have the BiLSTM and the rules.
+
+    Nor do they have the table of plain words, so that a test's script decides what there is to choose from.
+    """
     monkeypatch.delenv("SOFTGRADE_MODEL", raising=False)
     if not request.node.get_closest_marker("slow"):
         monkeypatch.setenv("SOFTGRADE_MODEL", "bilstm")
         monkeypatch.setenv("SOFTGRADE_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
         monkeypatch.setattr(loading, "VERIFIERS", [loading.VERIFIERS[0], lambda on_progress: Trusting()])
+        monkeypatch.setattr(rounds, "plain_swaps", lambda text, kept: [])
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ import softgrade
 
 class Plainer(softgrade.Engine):
     def generate(self, requests):
-        return [[softgrade.Candidate(request.text.replace("enormous", "big"))] for request in requests]
+        return [[softgrade.Candidate(request.text.replace("ginormous", "big"))] for request in requests]
 
 
 class Trusting(softgrade.Verifier):
@@ -54,7 +54,7 @@ def codes(draft, index, grade):
 def test_a_toy_engine_levels_a_word_file_without_jax(tmp_path):
     handout = docx.Document()
     handout.add_heading("Whales")
-    handout.add_paragraph("The enormous animal had one enormous appetite.")
+    handout.add_paragraph("The ginormous animal had one ginormous appetite.")
     handout.save(tmp_path / "in.docx")
     command = [sys.executable, "-c", TOY, tmp_path / "in.docx", tmp_path / "out.docx"]
     subprocess.run(command, cwd=Path(__file__).parents[1], check=True)

@@ -31,9 +31,12 @@ def check(source, output):
         ("Obama spoke at length.", "He spoke at length.", "name"),
         ("He said, “Go home.”", "He said, “Go home.", "punctuation"),
         ("Is it big?", "It is big.", "punctuation"),
+        ("Do they hide, and is that why we miss them?", "Do they hide. Is that why we miss them?", "punctuation"),
+        ("Or are they shy because we are loud?", "Or are they shy? Are they shy because we are loud.", "punctuation"),
         ("See https://example.org/a now.", "See https://example.org now.", "address"),
         ("A frog is an ____.", "A frog is an animal.", "blank"),
         ("Officials claim the dam is safe.", "The dam is safe.", "attribution"),
+        ("She claimed to be a doctor.", "She was a doctor.", "attribution"),
         ("He allegedly robbed the station.", "He robbed the station.", "attribution"),
         ("Some 20% of the eggs hatched.", "A quarter of the eggs hatched.", "number"),
         ("It met at the UN.", "It met in the United States.", "name"),
@@ -58,6 +61,8 @@ def test_each_fault_is_caught(source, output, code):
 @pytest.mark.parametrize(
     ("source", "output"),
     [
+        ("He claimed the throne.", "He took the throne."),
+        ("Why do the bees, which are small, need to hide?", "The bees are small. Why do they need to hide?"),
         (
             "Although Oslo's port isn't large, it handles 1,200 ships.",
             "Oslo has a port that is not big. But it takes 1200 ships.",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from softgrade.engines.protocol import Candidate, Engine, Request
 from softgrade.leveling.choice import choose
@@ -73,7 +74,7 @@ class Leveler:
         need = Need(sentence, self.engine.grades[0], draft.choice(index, grade))
         # Greedy search would only find again what leveling has found.
         settings = replace(draft.settings, beam=max(_BEAM_ON_REQUEST, draft.settings.nbest))
-        for tactics in ROUNDS:
+        for tactics, _ in ROUNDS:
             self._try(tactics, [need], settings)
             if any(option.text not in known and need.could_use(option) for option in sentence.usable):
                 break
@@ -85,8 +86,10 @@ class Leveler:
         movable = {index for index in sentences if self._can_rewrite(draft, index)}
         places = [(index, grade) for passage in group for index, grade in _to_rewrite(draft, passage)]
         needs = [Need(sentences[index], grade, draft.unchanged(index)) for index, grade in places if index in movable]
-        for number, tactics in enumerate(ROUNDS, 1):
-            self._try(tactics, needs, draft.settings, verify_all=number == 1)
+        for number, (tactics, for_every_grade) in enumerate(ROUNDS, 1):
+            self._try(
+                tactics, needs if for_every_grade else _lowest_only(needs), draft.settings, verify_all=number == 1
+            )
             needs = []
             for passage in group:
                 choices = choose([_to_choose_from(sentences[index], draft.settings) for index in passage], draft.grades)
@@ -103,12 +106,13 @@ class Leveler:
         yield 1.0
 
     def _sentence(self, draft: Draft, passage: Passage, index: int) -> Sentence:
-        place = passage.index(index)
+        place, source = passage.index(index), draft.sources[index]
         return Sentence(
-            source=draft.sources[index],
+            source=source,
             unchanged=draft.unchanged(index),
             before=" ".join(draft.sources[other].text for other in passage[:place][-_CONTEXT:]),
             after=" ".join(draft.sources[other].text for other in passage[place + 1 :][:_CONTEXT]),
+            kept=(*source.fixed, *source.hidden, *source.quoted, *draft.settings.keep.found_in(source.text).values()),
             found={option.text: option for option in draft.rewrites(index)},
         )
 
@@ -209,14 +213,19 @@ def _to_rewrite(draft: Draft, passage: Passage) -> list[tuple[int, int]]:
 def _later_needs(
     passage: Passage, choices: Choices, sentences: dict[int, Sentence], movable: set[int]
 ) -> Iterator[Need]:
-    """Each sentence that is still too hard, once: what is found for its lowest such grade serves the others."""
+    """Each sentence that is still too hard, for each grade at which it is."""
     missed = [grade for grade, chosen in choices.items() if level_of(chosen) > grade + _WORTH_ANOTHER_ROUND]
     for place, index in enumerate(passage):
         for grade in sorted(choices) if index in movable else []:
             current = choices[grade][place]
             if current.has_caution("avoid") or (grade in missed and current.level > grade + _WORTH_MORE_TRIES):
                 yield Need(sentences[index], grade, current)
-                break
+
+
+def _lowest_only(needs: Sequence[Need]) -> list[Need]:
+    """For each sentence, the need of its lowest grade."""
+    by_sentence = groupby(needs, lambda need: need.sentence)
+    return [min(own, key=lambda need: need.grade) for _, own in by_sentence]
 
 
 def _to_choose_from(sentence: Sentence, settings: Settings) -> list[Option]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from softgrade.leveling import repair
 from softgrade.leveling.options import Option
+from softgrade.leveling.plain_words import plain_swaps, with_swaps
 from softgrade.leveling.refusal import UNFINISHED
 from softgrade.leveling.sources import Source
 from softgrade.text.readability import fkgl
@@ -27,6 +28,7 @@ class Sentence:
         unchanged: the option of leaving it as it is.
         before: the passage's text before it.
         after: the passage's text after it.
+        kept: the phrases that no plain word may replace.
         found: each rewrite that has been judged, by its text.
         tried: what has been proposed, so that nothing is searched or verified twice.
     """
@@ -35,6 +37,7 @@ class Sentence:
     unchanged: Option
     before: str = ""
     after: str = ""
+    kept: tuple[str, ...] = ()
     found: dict[str, Option] = field(default_factory=dict)
     tried: set["Proposal"] = field(default_factory=set)
 
@@ -49,6 +52,11 @@ class Need(NamedTuple):
     sentence: Sentence
     grade: int
     current: Option
+
+    @property
+    def current_text(self) -> str:
+        """The current choice, as the engine and the verifier would be given it."""
+        return self.sentence.source.text if self.current is self.sentence.unchanged else self.current.text
 
     def could_use(self, option: Option) -> bool:
         return option.level < self.current.level or self.current.has_caution("avoid")
@@ -82,6 +90,18 @@ def at_nearby_grades(need: Need) -> Iterator[Proposal]:
     """A bolder rewrite and a milder one. They make other mistakes, and so give repair more to work with."""
     yield Search(need.sentence.source.text, need.grade - 1)
     yield Search(need.sentence.source.text, need.grade + 1)
+
+
+def swap_plain_words(need: Need) -> Iterator[Proposal]:
+    """The current choice with the table's plain words or, if that was refused, with those that were not doubted."""
+    text = need.current_text
+    swaps = plain_swaps(text, need.sentence.kept)
+    earlier = need.sentence.found.get(with_swaps(text, swaps))
+    if earlier and earlier.refusal and earlier.verdict:
+        doubted = [earlier.text[slice(*fault.output)] for fault in earlier.verdict.faults if fault.output]
+        swaps = [swap for swap in swaps if set(words(swap.new)).isdisjoint(words(" ".join(doubted)))]
+    if swaps:
+        yield with_swaps(text, swaps)
 
 
 def restore_words(need: Need) -> Iterator[Proposal]:
@@ -122,7 +142,7 @@ def simplify_again(need: Need) -> Iterator[Proposal]:
 
 def split_at_a_joint(need: Need) -> Iterator[Proposal]:
     """The longest sentence of the current choice is ended early, and the engine writes the rest as a new one."""
-    text = need.sentence.source.text if need.current is need.sentence.unchanged else need.current.text
+    text = need.current_text
     longest = max(sentences(text), key=len)
     for opening in repair.openings_to_split_at(longest):
         search = Search(longest, need.grade, opening, within=text if longest != need.sentence.source.text else "")
@@ -159,12 +179,21 @@ def _for_the_best_refused(need: Need, propose: Callable[[Option], Sequence[Propo
             return
 
 
+class Round(NamedTuple):
+    """Tactics that are tried together. What they find for a sentence's lowest grade mostly serves the others too."""
+
+    tactics: tuple[Tactic, ...]
+    for_every_grade: bool = False
+
+
 # Cheap rounds come before dear ones. After each, only the sentences that are still too hard go on.
-ROUNDS: tuple[tuple[Tactic, ...], ...] = (
-    (at_the_grade,),
-    (restore_words,),
-    (at_nearby_grades, restore_words),
-    (search_from_the_fault, restore_words),
-    (simplify_again, split_at_a_joint, join_sound_edits, restore_words),
-    (restore_words, join_sound_edits),
+ROUNDS = (
+    Round((at_the_grade, swap_plain_words), for_every_grade=True),
+    Round((restore_words,)),
+    Round((at_nearby_grades, restore_words)),
+    Round((search_from_the_fault, restore_words)),
+    Round((simplify_again, split_at_a_joint, join_sound_edits, restore_words)),
+    Round((restore_words, join_sound_edits)),
+    Round((swap_plain_words,), for_every_grade=True),
+    Round((swap_plain_words,), for_every_grade=True),
 )

@@ -1,4 +1,4 @@
-"""Syllables, from the CMU Pronouncing Dictionary where it has the word."""
+"""Syllables and first sounds, from the CMU Pronouncing Dictionary where it has the word."""
 
 import re
 import unicodedata
@@ -35,3 +35,13 @@ def syllables(word: str) -> int:
         return max(1, sum(map(str.isdigit, phonemes.partition("#")[0])))  # Each vowel carries a stress digit.
     silent_ending = re.search(r"(?:[^aeiouyl]|[aeiouy]l)e$|[^aeiouytd]ed$|[^aeiouyscxzghl]es$", word)
     return max(1, len(re.findall(r"[aeiouy]+", word)) - bool(silent_ending))
+
+
+def indefinite_article(word: str) -> str:
+    """The article "a" or "an", whichever suits the first sound of the word.
+
+    >>> [indefinite_article(word) for word in ("hour", "useful", "egg", "orblet")]
+    ['an', 'a', 'an', 'an']
+    """
+    sounds = _pronunciations().get(_plain(word), _plain(word))
+    return "an" if sounds[0].lower() in "aeiou" else "a"

@@ -9,6 +9,7 @@ from fractions import Fraction
 
 from softgrade.text.names import name_places
 from softgrade.text.quantities import Quantity, quantities, single_measures, units
+from softgrade.text.sentences import sentence_spans
 from softgrade.text.word_forms import known_lemmas, without_contraction
 from softgrade.text.words import ADDRESS, BLANK, has_phrase, words
 from softgrade.verification.protocol import Fault, Span, TextPair, Verdict, Verifier
@@ -19,7 +20,8 @@ Rule = Callable[[str, str], Iterator[Fault]]
 # Anything but Latin-1 and common punctuation, and the marks of maths and markup.
 _SYMBOL = re.compile(r"[^\x00-\xff‘’“”–—…€]|[@#<>=+*/\\^_`|~{}¼½¾²³×÷±µ]")
 _CLAIM = re.compile(
-    r"\b(?:claim(?:s|ed)? that|(?:officials|they|he|she|critics|police) claim(?:s|ed)?"
+    r"\b(?:claim(?:s|ed)? that|(?:officials|critics|police) claim(?:s|ed)?"
+    r"|(?:they|he|she) claim(?:s|ed)?(?= (?:to|he|she|they|it|there)\b)"  # But not "he claimed the throne".
     r"|alleg(?:e[ds]?|edly)|reportedly|supposedly|(?<!\w, )according to(?! (?:its|their|how|wh)))\b",
     re.IGNORECASE,
 )
@@ -32,6 +34,13 @@ _REPORTING = frozenset(
 _SOMETIMES_REPORTING = frozenset(["base", "find", "go", "hold", "show", "state", "teach", "view", "write"])
 _LONGEST_ABBREVIATION = 5  # Letters.
 _QUESTION_MARK = re.compile(r"\?")
+# A verb before its subject, as in "Are they" and "Why do some".
+_QUESTION_OPENING = re.compile(
+    r"(?:(?:and|or|but|so) )?(?:(?:why|how|what|where|when) )?"
+    r"(?:do|does|did|is|are|was|were|can|could|will|would|should|has) "
+    r"(?:i|you|he|she|it|we|they|there|some|people|the|an?|this|these)\b",
+    re.IGNORECASE,
+)
 
 
 class Rules(Verifier):
@@ -163,6 +172,15 @@ def _questions(source: str, rewrite: str) -> Iterator[Fault]:
         yield Fault("punctuation", "the rewrite asks a question that the source does not", output=asks["?"])
 
 
+def _halved_questions(source: str, rewrite: str) -> Iterator[Fault]:
+    """A split can leave a part of the question with a full stop, though the question mark is still there."""
+    if not (source.endswith("?") and _QUESTION_OPENING.match(source)):
+        return
+    for start, end in sentence_spans(rewrite):
+        if rewrite[end - 1] == "." and _QUESTION_OPENING.match(rewrite, start):
+            yield Fault("punctuation", "the rewrite ends a question with a full stop", output=(end - 1, end))
+
+
 def _open_marks(text: str) -> list[int]:
     return [text.count('"') % 2, *(text.count(left) - text.count(right) for left, right in ("()", "[]", "“”"))]
 
@@ -199,6 +217,7 @@ RULES: tuple[Rule, ...] = (
     _symbols,
     _blanks,
     _questions,
+    _halved_questions,
     _paired_marks,
     _claims,
 )
