@@ -1,8 +1,10 @@
 """The chat engine, against a scripted server on this machine, and against llama.cpp's."""
 
+import io
 import json
 import pickle
 import shutil
+import ssl
 import threading
 from dataclasses import replace
 
@@ -148,7 +150,15 @@ def test_text_for_this_machine_does_not_go_through_a_proxy(server, monkeypatch):
 def test_the_engine_holds_no_key(server):
     engine = load_engine("writer", endpoint=server.address)
     engine.generate([REQUEST])
-    assert KEY.encode() not in pickle.dumps(engine)
+
+    class Pickler(pickle.Pickler):
+        def persistent_id(self, value):
+            return "context" if isinstance(value, ssl.SSLContext) else None  # From Python 3.12, an opener has one.
+
+    stored = io.BytesIO()
+    Pickler(stored).dump(engine)
+    assert server.address.encode() in stored.getvalue()
+    assert KEY.encode() not in stored.getvalue()
 
 
 def test_a_cut_off_reply_is_flagged_unless_only_its_remarks_were_cut(server):
