@@ -59,6 +59,16 @@ def test_a_doubtful_rewrite_that_is_used_is_flagged_with_its_words(scripted):
     assert [(notice.code, "beasts" in notice.message) for notice in record.warnings] == [("check_meaning", True)]
 
 
+def test_only_the_grade_that_is_far_off_takes_a_doubtful_rewrite(scripted):
+    model = scripted({HARD: [EASY, MILD]}, {"huge beasts": MOST_RISK})
+    assert [record.output for record in model.rewrite(HARD, [2, 5])] == [EASY, MILD]
+
+
+def test_a_higher_limit_on_risk_makes_the_choice_bolder_too(scripted):
+    model = scripted({HARD: [EASY, MILD]}, {"huge beasts": MOST_RISK})
+    assert model.rewrite(HARD, 5, most_risk=2 * MOST_RISK)[0].output == EASY
+
+
 def test_one_bad_word_is_put_right_and_the_rest_is_used(scripted):
     source = "The carriages were enormous, and they moved sluggishly."
     model = scripted({source: ["The cars were huge. They moved slowly."]}, {"cars": 0.8})

@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from softgrade.leveling.difficulty import hard_words
 from softgrade.leveling.options import Option, level_of
+from softgrade.leveling.settings import MOST_RISK
 from softgrade.text.readability import flesch_kincaid
 
 # Costs. The unit is one sentence that is one grade too hard.
-_A_CERTAIN_FAULT = 50.0
+_A_CERTAIN_FAULT = 120.0  # So high that only a passage far from its grade takes a rewrite near the limit on risk.
 _A_HARD_WORD = 0.4
 _A_CAUTION = {"quotation": 1.5, "avoid": 200.0}
 _A_GRADE_TOO_EASY = 0.6
@@ -24,25 +25,31 @@ _GROWTH_WITH_DISTANCE = 1.0
 _EASY_ENOUGH = 1  # Grades below the target at which a rewrite is left alone, however hard its passage is.
 
 
-def choose(options: Sequence[Sequence[Option]], grades: Sequence[int]) -> dict[int, list[Option]]:
+def choose(
+    options: Sequence[Sequence[Option]], grades: Sequence[int], most_risk: float = MOST_RISK
+) -> dict[int, list[Option]]:
     """For each grade, one option for each sentence. A lower grade is never harder than a higher one.
 
     Args:
         options: each sentence's usable options. The first is what it has if nothing is better.
         grades: in any order.
+        most_risk: above the default, it makes risk cheaper. Otherwise the rewrites that it lets in would go unused.
 
     >>> hard, easy = Option("The enormous animals consumed bananas."), Option("The huge beasts ate bananas.")
     >>> {grade: chosen[0].text for grade, chosen in choose([[hard, easy]], [3, 12]).items()}[3]
     'The huge beasts ate bananas.'
     """
+    fault_cost = _A_CERTAIN_FAULT * MOST_RISK / max(most_risk, MOST_RISK)
     chosen: dict[int, list[Option]] = {}
     above: list[Option] | None = None
     for grade in sorted(grades, reverse=True):
-        above = chosen[grade] = _choose_below(above, options, grade)
+        above = chosen[grade] = _choose_below(above, options, grade, fault_cost)
     return chosen
 
 
-def _choose_below(above: list[Option] | None, options: Sequence[Sequence[Option]], grade: int) -> list[Option]:
+def _choose_below(
+    above: list[Option] | None, options: Sequence[Sequence[Option]], grade: int, fault_cost: float
+) -> list[Option]:
     """The choice for one grade, given that for the next grade up, if there is one."""
     start = above or [own[0] for own in options]
     passage_is_too_hard = level_of(start) > grade
@@ -57,13 +64,13 @@ def _choose_below(above: list[Option] | None, options: Sequence[Sequence[Option]
             allowed.append([current, *(option for option in others if option.level <= current.level)])
         else:
             allowed.append([current])
-    chosen = _cheapest(allowed, grade)
+    chosen = _cheapest(allowed, grade, fault_cost)
     # Easier sentences nearly always make an easier passage, but FKGL pools their counts, so it isn't certain.
     return above if above and level_of(chosen) > level_of(above) else chosen
 
 
-def _sentence_cost(option: Option, grade: int) -> float:
-    risk = _A_CERTAIN_FAULT * option.risk
+def _sentence_cost(option: Option, grade: int, fault_cost: float) -> float:
+    risk = fault_cost * option.risk
     vocabulary = _A_HARD_WORD * len(hard_words([option.text], grade))
     cautions = sum(_A_CAUTION[caution.code] for caution in option.cautions)
     return risk + vocabulary + cautions
@@ -80,12 +87,12 @@ def _passage_cost(totals: NDArray[np.float64], grade: int, length: int) -> NDArr
     return length * distance + sentence_costs
 
 
-def _cheapest(options: Sequence[Sequence[Option]], grade: int) -> list[Option]:
+def _cheapest(options: Sequence[Sequence[Option]], grade: int, fault_cost: float) -> list[Option]:
     """From each sentence's first option, the best change to one sentence, or else to two, until none helps."""
     every_option = [option for own in options for option in own]
     if len(every_option) == len(options):
         return every_option
-    terms = np.array([[*option.counts, _sentence_cost(option, grade)] for option in every_option])
+    terms = np.array([[*option.counts, _sentence_cost(option, grade, fault_cost)] for option in every_option])
     sentence_of = np.repeat(np.arange(len(options)), [len(own) for own in options])
     chosen = np.searchsorted(sentence_of, np.arange(len(options)))
 

@@ -92,7 +92,8 @@ class Leveler:
             )
             needs = []
             for passage in group:
-                choices = choose([_to_choose_from(sentences[index], draft.settings) for index in passage], draft.grades)
+                usable = [_to_choose_from(sentences[index], draft.settings) for index in passage]
+                choices = choose(usable, draft.grades, draft.settings.most_risk)
                 for place, index in enumerate(passage):
                     chosen = {grade: options[place] for grade, options in choices.items()}
                     draft.add_alternatives(index, sentences[index].found.values())

@@ -7,7 +7,7 @@ from softgrade.limits import LARGEST_BEAM
 from softgrade.text.terms import Terms
 
 # docs/reference/leveling.md says how this was chosen, and what other limits give.
-MOST_RISK = 0.2
+MOST_RISK = 0.25
 
 
 @dataclass(frozen=True, kw_only=True)
