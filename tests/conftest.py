@@ -24,6 +24,9 @@ from tests.toys import TINY, graded_pairs
 if jax.__version__.startswith("0.10."):  # XLA aborts on a flag that it doesn't know.
     os.environ["XLA_FLAGS"] = os.environ.get("XLA_FLAGS", "") + " --xla_cpu_use_fusion_emitters=false"
 
+# A command that runs inside the tests' process can no longer choose its devices.
+os.environ["JAX_NUM_CPU_DEVICES"] = "1"
+
 settings.register_profile("seeded", derandomize=True, max_examples=100, deadline=None, database=None)
 settings.load_profile("seeded")
 

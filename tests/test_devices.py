@@ -17,6 +17,8 @@ from tests.toys import TINY, flags, graded_pairs, metrics, weights
 
 def start(*arguments, devices):
     environment = os.environ | {"JAX_NUM_CPU_DEVICES": str(devices), "JAX_PLATFORMS": "cpu"}
+    if devices is None:
+        del environment["JAX_NUM_CPU_DEVICES"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen(
         [sys.executable, *map(str, arguments)], env=environment, cwd=Path(__file__).parents[1], **pipes
@@ -50,6 +52,13 @@ def test_four_devices_train_as_one_does_and_one_resumes_their_run(fit, toy_data,
     settings = TINY | {"data": toy_data, "out": tmp_path / "four", "max_steps": 9, "validate_every": 3}
     assert "4 × cpu" in finish(start("-m", "softgrade.train", *flags(settings), devices=4))[1]
     assert_same_run(*(fit(name, max_steps=12, validate_every=3) for name in ("four", "one")))
+
+
+@pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs two cores")
+def test_the_command_shares_a_small_networks_batch_between_two_devices(fit, toy_data, tmp_path):
+    settings = TINY | {"data": toy_data, "out": tmp_path / "two", "max_steps": 3}
+    assert "2 × cpu" in finish(start("-m", "softgrade.train", *flags(settings), devices=None))[1]
+    assert_same_run(tmp_path / "two", fit("one", max_steps=3))
 
 
 def test_four_devices_each_pack_their_own_share_of_a_t5_batch(toy_t5, toy_data, tmp_path):

@@ -15,7 +15,7 @@ from experiments.speed.workload import SIZES, training_operations
 from softgrade.cli.arguments import Parser, positive
 from softgrade.cli.running import run
 from softgrade.cli.terminal import print_table
-from softgrade.errors import warn
+from softgrade.errors import SoftgradeError, warn
 
 _STEPS = {"paper": 2, "small": 20}  # In each round on a CPU.
 _PEERS = {"marian": "pymarian", "pytorch": "torch", "peft": "peft"}
@@ -46,7 +46,18 @@ def _compare(title: str, trials: Mapping[str, Trial], rounds: int, digits: int =
     return found
 
 
+def _pytorch_trains_in_bfloat16() -> bool:
+    """Its fused LSTM fails on a processor with no bfloat16 instructions."""
+    try:
+        in_turns({"trial": ["pytorch.train", "small", 1, "bfloat16", 2]}, 1)
+    except SoftgradeError as error:
+        warn(f"PyTorch in bfloat16 left out: {str(error).splitlines()[-1]}")
+        return False
+    return True
+
+
 def training(rounds: int) -> None:
+    has_bfloat16 = _pytorch_trains_in_bfloat16()
     peak = max(in_turns({"peak": ["ours.peak"]}, rounds)["peak"]["rate"])
     for size, steps in _STEPS.items():
         steps *= 1 if peak < 10**12 else 30
@@ -55,8 +66,9 @@ def training(rounds: int) -> None:
             "PyTorch": ["pytorch.train", size, steps],
             "Marian": ["marian.train", size, max(steps // 4, 1)],
             "softgrade, bfloat16": ["ours.train", size, steps, "bfloat16"],
-            "PyTorch, bfloat16": ["pytorch.train", size, steps, "bfloat16"],
         }
+        if has_bfloat16:
+            trials["PyTorch, bfloat16"] = ["pytorch.train", size, steps, "bfloat16"]
         rate = median(_compare(f"training {size}: target words", trials, rounds)["softgrade"]["rate"])
         print(f"softgrade reaches {rate * training_operations(SIZES[size]) / peak:.0%} of {peak / 1e9:,.0f} GFLOP/s.\n")
 

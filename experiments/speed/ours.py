@@ -10,6 +10,7 @@ import jax.numpy as jnp
 
 from experiments.speed import workload
 from experiments.speed.workload import BATCH, SIZES, SOURCE_LENGTH, TARGET_LENGTH, Reading, seconds, sentences
+from softgrade.cli.process import halve_a_small_networks_batch
 from softgrade.config import BiLSTMConfig
 from softgrade.corpus.batches import Epochs, Example
 from softgrade.devices import Devices
@@ -61,6 +62,7 @@ def _one_step(step: Callable[[], object], wait: Callable[[], object]) -> float:
 
 
 def train(size: str, steps: int, precision: str = "float32", batch: int = BATCH) -> Reading:
+    halve_a_small_networks_batch(SIZES[size])  # As `softgrade train` does.
     step, wait = _stepper(replace(SIZES[size], precision=precision, batch_size=batch), gather_weights)
     wait()
     first = _one_step(step, wait)

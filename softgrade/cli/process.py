@@ -7,7 +7,10 @@ from pathlib import Path
 
 import platformdirs
 
+from softgrade.config import BiLSTMConfig, Config
+
 HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+_WIDEST_SMALL_LSTM = 256
 
 
 def _compiled_code() -> Path:
@@ -32,6 +35,19 @@ def let_idle_threads_sleep() -> None:
     OpenMP reads this as it loads. A short spin still covers the gap between two products.
     """
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
+
+
+def halve_a_small_networks_batch(config: Config) -> None:
+    """Makes the CPU two devices, each with half of the rows, unless the user has chosen a number.
+
+    A small network's products are over so soon that threads which share one mostly wait for each other.
+    """
+    is_small = isinstance(config, BiLSTMConfig) and config.hidden_size <= _WIDEST_SMALL_LSTM
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    if is_small and cores > 1 and "JAX_NUM_CPU_DEVICES" not in os.environ:
+        import jax
+
+        jax.config.update("jax_num_cpu_devices", 2)
 
 
 def mend_compiled_code(warning: str) -> bool:

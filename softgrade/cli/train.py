@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from softgrade import api
 from softgrade.cli.arguments import Parser, positive
 from softgrade.cli.interrupts import cancelling_on_signals
+from softgrade.cli.process import halve_a_small_networks_batch
 from softgrade.cli.terminal import showing_progress
 from softgrade.config import GROUPS, PRESETS, Config, flag, make_config
 from softgrade.progress import OnProgress, Progress
@@ -73,6 +74,8 @@ def main(argv: Sequence[str] | None = None) -> None:
 
         hosts.join(*launch)
         speaks = hosts.is_first()
+    else:
+        halve_a_small_networks_batch(config)
     with watching_training(quiet=not speaks) as on_progress:
         simplifier = api.fit(config, on_progress=on_progress)
     if speaks:
