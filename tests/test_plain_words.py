@@ -7,7 +7,9 @@ from softgrade.leveling.plain_words import TABLE, plain_swaps, table, with_swaps
 from softgrade.text.words import TOKEN
 
 ROWS = """enormous > huge
+immense > huge
 purchased > bought
+purchasing > buying
 difficult > hard
 more difficult > harder
 truthful > honest
@@ -40,6 +42,8 @@ def plain(text, kept=()):
         ("She purchased an enormous hat.", "She bought a huge hat."),
         ("A truthful man came. Enormous crowds met him.", "An honest man came. Huge crowds met him."),
         ("Was vitamin A truthful?", "Was vitamin A honest?"),
+        ("It is immense and enormous.", "It is huge and enormous."),
+        ("An enormous dog met an enormous cat.", "A huge dog met a huge cat."),
         ("It got more difficult.", "It got harder."),
         ("We ran in order to win.", "We ran to win."),
         ("We ran. However, Lee won.", "We ran. But Lee won."),
@@ -65,6 +69,8 @@ def test_a_swap_fits_its_place(text, expected):
         "It was the most difficult one.",
         "That water is called a rapid.",
         "The word enormous has eight letters.",
+        "Circle the words enormous, rapid and difficult.",
+        "Find a synonym for enormous.",
         "Enormous means very big.",
         "It was huge, even enormous.",
         "We, however, stayed.",
@@ -83,6 +89,26 @@ def test_leveling_swaps_where_the_model_only_copies_but_not_a_term_to_keep(scrip
     assert scripted({}).rewrite(source, 2)[0].output == "Everybody bought huge bananas."
     assert scripted({}).rewrite(source, 2, keep=["enormous"])[0].output == "Everybody bought enormous bananas."
     assert scripted({}).rewrite(source, 2, raw=True)[0].output == source
+
+
+@pytest.mark.usefixtures("few_rows")
+def test_a_term_to_keep_stays_in_every_form(scripted):
+    source = "Everybody purchased bananas yesterday, and everybody is purchasing enormous vegetables."
+    assert scripted({}).rewrite(source, 2, keep=["purchase"])[0].output == source.replace("enormous", "huge")
+
+
+@pytest.mark.usefixtures("few_rows")
+def test_a_term_to_avoid_bars_only_its_own_swap(scripted):
+    (record,) = scripted({}).rewrite("Everybody purchased enormous bananas.", 2, avoid=["huge"])
+    assert record.output == "Everybody bought enormous bananas."
+    assert "avoid" not in [notice.code for notice in record.warnings]
+
+
+@pytest.mark.usefixtures("few_rows")
+def test_a_swap_that_saves_a_word_is_not_taken_for_condensing(scripted):
+    source = "Farmers plant beans in order to feed the soil, which is often worn out after years of corn."
+    short = "Farmers plant beans to feed the soil."
+    assert scripted({source: [short]}, {"soil.": 0.05}).rewrite(source, 8, condense=True)[0].output == short
 
 
 @pytest.mark.usefixtures("few_rows")

@@ -36,6 +36,8 @@ def check(source, output):
         ("See https://example.org/a now.", "See https://example.org now.", "address"),
         ("A frog is an ____.", "A frog is an animal.", "blank"),
         ("Officials claim the dam is safe.", "The dam is safe.", "attribution"),
+        ("They claim vaccines cause autism.", "Vaccines cause autism.", "attribution"),
+        ("He claimed the land is dry.", "The land is dry.", "attribution"),
         ("She claimed to be a doctor.", "She was a doctor.", "attribution"),
         ("He allegedly robbed the station.", "He robbed the station.", "attribution"),
         ("Some 20% of the eggs hatched.", "A quarter of the eggs hatched.", "number"),
@@ -61,6 +63,7 @@ def test_each_fault_is_caught(source, output, code):
 @pytest.mark.parametrize(
     ("source", "output"),
     [
+        ("Can you solve it, and then do the next one?", "Can you solve it? Do the next one."),
         ("He claimed the throne.", "He took the throne."),
         ("Why do the bees, which are small, need to hide?", "The bees are small. Why do they need to hide?"),
         (

@@ -12,7 +12,7 @@ TO_CHECK = (CHECK_MEANING, "quotation")  # The codes that ask for the rewrite to
 
 MISSED = 1  # Grades by which a passage may be too hard without a warning.
 STILL_HARD = 2  # Grades by which a sentence in such a passage must be, to be pointed out.
-_WORTH_CHECKING = 0.14  # A risk. Of the rewrites that are used, about a sixth are above it.
+_WORTH_CHECKING = 0.14  # A risk. Of the rewrites that are used, about a fifth are above it.
 
 
 def check_meaning(option: Option, most_risk: float) -> list[Notice]:

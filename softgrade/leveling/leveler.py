@@ -111,9 +111,9 @@ class Leveler:
         return Sentence(
             source=source,
             unchanged=draft.unchanged(index),
+            settings=draft.settings,
             before=" ".join(draft.sources[other].text for other in passage[:place][-_CONTEXT:]),
             after=" ".join(draft.sources[other].text for other in passage[place + 1 :][:_CONTEXT]),
-            kept=(*source.fixed, *source.hidden, *source.quoted, *draft.settings.keep.found_in(source.text).values()),
             found={option.text: option for option in draft.rewrites(index)},
         )
 

@@ -25,6 +25,10 @@ _BARS_THE_NEXT_WORD = re.compile(
     re.IGNORECASE,
 )
 _BARS_THE_LAST_WORD = re.compile(r"[-‐/]| \(|,? (?:which )?means?\b")
+# In a sentence about words, any of them may be the one that is being taught.
+_ABOUT_WORDS = re.compile(
+    r"\b(?:(?:the|these|those) (?:words|terms)|synonyms?|antonyms?|define|spell|rhymes?|syllables?)\b", re.IGNORECASE
+)
 _LOOKING_BACK = 20  # Characters, which is enough for the longest of those phrases.
 
 Words = tuple[str, ...]
@@ -48,15 +52,20 @@ def plain_swaps(text: str, kept: Iterable[str] = ()) -> list[Swap]:
     """
     protected = [*kept, *quotations([text])[0], *ADDRESS.findall(text)]
     spans = [match.span() for phrase in protected for match in re.finditer(re.escape(phrase), text, re.IGNORECASE)]
-    present = set(content_lemmas(text))
+    stands_for = {lemma: {lemma} for lemma in content_lemmas(text)}  # The source's words behind each of the result's.
     swaps = []
     for sentence in sentence_spans(text):
+        if _ABOUT_WORDS.search(text, *sentence):
+            continue
         for swap in _swaps_in(text, *sentence):
             is_protected = any(start < swap.end and swap.start < end for start, end in spans)
+            old = set(content_lemmas(swap.old))
+            brought_in = set(content_lemmas(swap.new)) - old
             # "Large, even enormous" would say one thing twice, and two different things would get one name.
-            repeats = not present.isdisjoint(set(content_lemmas(swap.new)) - set(content_lemmas(swap.old)))
+            repeats = any(stands_for.get(lemma, old) != old for lemma in brought_in)
             if not is_protected and not repeats:
                 swaps.append(swap)
+                stands_for |= dict.fromkeys(brought_in, old)
     return swaps
 
 

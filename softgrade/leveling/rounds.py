@@ -9,9 +9,11 @@ from softgrade.leveling import repair
 from softgrade.leveling.options import Option
 from softgrade.leveling.plain_words import plain_swaps, with_swaps
 from softgrade.leveling.refusal import UNFINISHED
+from softgrade.leveling.settings import Settings
 from softgrade.leveling.sources import Source
 from softgrade.text.readability import fkgl
 from softgrade.text.sentences import sentences
+from softgrade.text.terms import Terms
 from softgrade.text.words import words
 
 _MOST_REPAIRED = 2  # Of a sentence's refused rewrites, in one round.
@@ -26,18 +28,18 @@ class Sentence:
     Attributes:
         source: the sentence.
         unchanged: the option of leaving it as it is.
+        settings: what the user asked for.
         before: the passage's text before it.
         after: the passage's text after it.
-        kept: the phrases that no plain word may replace.
         found: each rewrite that has been judged, by its text.
         tried: what has been proposed, so that nothing is searched or verified twice.
     """
 
     source: Source
     unchanged: Option
+    settings: Settings
     before: str = ""
     after: str = ""
-    kept: tuple[str, ...] = ()
     found: dict[str, Option] = field(default_factory=dict)
     tried: set["Proposal"] = field(default_factory=set)
 
@@ -94,8 +96,12 @@ def at_nearby_grades(need: Need) -> Iterator[Proposal]:
 
 def swap_plain_words(need: Need) -> Iterator[Proposal]:
     """The current choice with the table's plain words or, if that was refused, with those that were not doubted."""
-    text = need.current_text
-    swaps = plain_swaps(text, need.sentence.kept)
+    source, settings, text = need.sentence.source, need.sentence.settings, need.current_text
+    if settings.condense and need.current is need.sentence.unchanged:
+        return  # A swap that saves a word would pass for the shorter style.
+    terms = Terms(settings.keep.found_in(source.text)).spellings()
+    swaps = plain_swaps(text, (*source.fixed, *source.hidden, *source.quoted, *terms))
+    swaps = [swap for swap in swaps if not settings.avoid.found_in(swap.new)]
     earlier = need.sentence.found.get(with_swaps(text, swaps))
     if earlier and earlier.refusal and earlier.verdict:
         doubted = [earlier.text[slice(*fault.output)] for fault in earlier.verdict.faults if fault.output]

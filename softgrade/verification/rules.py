@@ -20,8 +20,8 @@ Rule = Callable[[str, str], Iterator[Fault]]
 # Anything but Latin-1 and common punctuation, and the marks of maths and markup.
 _SYMBOL = re.compile(r"[^\x00-\xff‘’“”–—…€]|[@#<>=+*/\\^_`|~{}¼½¾²³×÷±µ]")
 _CLAIM = re.compile(
-    r"\b(?:claim(?:s|ed)? that|(?:officials|critics|police) claim(?:s|ed)?"
-    r"|(?:they|he|she) claim(?:s|ed)?(?= (?:to|he|she|they|it|there)\b)"  # But not "he claimed the throne".
+    r"\b(?:claim(?:s|ed)? that|(?:officials|they|he|she|critics|police) claim(?:s|ed)?\b"
+    r"(?! (?:\w+ )?(?:throne|crown|title|land|prize|reward|victory)(?:[.,;]| (?:of|for|in|and|as)\b))"  # A thing.
     r"|alleg(?:e[ds]?|edly)|reportedly|supposedly|(?<!\w, )according to(?! (?:its|their|how|wh)))\b",
     re.IGNORECASE,
 )
@@ -177,7 +177,8 @@ def _halved_questions(source: str, rewrite: str) -> Iterator[Fault]:
     if not (source.endswith("?") and _QUESTION_OPENING.match(source)):
         return
     for start, end in sentence_spans(rewrite):
-        if rewrite[end - 1] == "." and _QUESTION_OPENING.match(rewrite, start):
+        may_be_an_order = rewrite.startswith(("Do the ", "Do a ", "Do this ", "Do it "), start)
+        if rewrite[end - 1] == "." and _QUESTION_OPENING.match(rewrite, start) and not may_be_an_order:
             yield Fault("punctuation", "the rewrite ends a question with a full stop", output=(end - 1, end))
 
 
