@@ -394,3 +394,20 @@ def test_a_chapter_is_drawn_only_near_the_view(server, open_tab):
     expect(page.locator(".sentence.is-selected")).to_contain_text(THROWS)
     expect(page.locator(".sentence.is-selected")).to_be_in_viewport()
     assert page.locator(".sentence").count() < 500
+
+
+def test_a_copy_for_other_grades_offers_the_same_terms(server, open_tab):
+    server.start()
+    page = open_tab()
+    page.get_by_label("Or paste your text").fill(CHANGE)
+    button(page, "Use this text").click()
+    page.get_by_label("Words to keep").fill("erosion, <b>rock</b>")
+    page.get_by_text("More choices").click()
+    page.get_by_label("Words to avoid").fill("modify")
+    page.get_by_label("Leave quotations exactly as they are").check()
+    button(page, "Write the versions").click()
+
+    button(page, "Start a copy with other grades").click()
+    expect(page.get_by_label("Words to keep")).to_have_value("erosion, <b>rock</b>")
+    expect(page.get_by_label("Words to avoid")).to_have_value("modify")
+    expect(page.get_by_label("Leave quotations exactly as they are")).to_be_checked()

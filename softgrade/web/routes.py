@@ -105,8 +105,8 @@ def read_outline(workspace: TheWorkspace, draft: TheDraft) -> schemas.Outline:
 
 @router.post("/drafts/{draft_id}/copy", status_code=201)
 def copy_source(workspace: TheWorkspace, draft: TheDraft) -> schemas.Summary:
-    """A new draft of the same source, for other grades or terms."""
-    return _summary(workspace, workspace.create(draft.about.name, draft.file.source()))
+    """A new draft of the same source and terms, for other grades."""
+    return _summary(workspace, workspace.create(draft.about.name, draft.file.source(), like=draft.about))
 
 
 @router.post("/drafts/{draft_id}/start")

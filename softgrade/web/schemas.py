@@ -103,6 +103,10 @@ class Summary(ListedDraft):
     level: float
     """The source's Flesch-Kincaid grade level."""
     versions: list[Version]
+    keep: list[str]
+    avoid: list[str]
+    keep_quotes: bool
+    """A copy that is not yet started has these three from its original, to offer again."""
     notes: list[str]
     """What the teacher should know, such as what could not be read from the file."""
 

@@ -28,7 +28,8 @@ _known_versions: WeakKeyDictionary[OpenDraft, tuple[int, list[schemas.Version]]]
 def summary(draft: OpenDraft, *, since: int | None = None, is_waiting: bool = False) -> schemas.Summary:
     """The draft without its text, and which sentences have changed after the revision `since`."""
     revision = draft.revision  # It is read first: a change that comes during this call is then told again next time.
-    about = draft.about.model_dump(include={"name", "changed", "state", "problem", "grades", "notes"})
+    shown = {"name", "changed", "state", "problem", "grades", "keep", "avoid", "keep_quotes", "notes"}
+    about = draft.about.model_dump(include=shown)
     known = _known_versions.get(draft)
     if known is None or known[0] != revision:
         known = _known_versions[draft] = revision, [_version(draft, grade) for grade in draft.grades]

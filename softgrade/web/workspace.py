@@ -49,11 +49,13 @@ class Workspace:
         drafts = [_listed(DraftFile(path)) for path in self.folder.glob(f"*{SUFFIX}") if _ID.fullmatch(path.stem)]
         return sorted(filter(None, drafts), key=lambda draft: draft.changed, reverse=True)
 
-    def create(self, name: str, data: bytes) -> OpenDraft:
-        """A new draft of a file, whose `name` tells its format. It has no grades until it is started."""
+    def create(self, name: str, data: bytes, like: About | None = None) -> OpenDraft:
+        """A new draft of a file, whose `name` tells its format. It has the terms of `like`, but no grades yet."""
         with caught_warnings() as notes:
             document = parse_bytes(data, name)
         about = About(name=name, changed=datetime.now(UTC), notes=notes)
+        if like:
+            about.keep, about.avoid, about.keep_quotes = like.keep, like.avoid, like.keep_quotes
         draft = OpenDraft(self._file(secrets.token_hex(8)), about, document)
         if draft.source_fkgl() is None:
             raise SoftgradeError("; ".join([f"{name} has no English sentences to rewrite", *notes]))

@@ -30,8 +30,8 @@ export function setupPage(summary, outline, onStarted) {
     "form",
     { class: "card plan", onsubmit },
     gradeChoices(summary, outline),
-    termsToKeep(outline),
-    moreChoices(),
+    termsToKeep(summary, outline),
+    moreChoices(summary),
     problem,
     element("button", { class: "primary large" }, "Write the versions"),
   );
@@ -79,8 +79,9 @@ function gradeChoices(summary, outline) {
   );
 }
 
-function termsToKeep(outline) {
+function termsToKeep(summary, outline) {
   const input = element("input", { type: "text", id: "keep", name: "keep", "aria-describedby": "keep-hint" });
+  input.value = summary.keep.join(", ");
   const terms = () => input.value.split(",").map((term) => term.trim()).filter(Boolean);
   const showPressed = () => {
     for (const chip of chips) chip.setAttribute("aria-pressed", terms().includes(chip.textContent));
@@ -105,13 +106,13 @@ function termsToKeep(outline) {
   );
 }
 
-function moreChoices() {
+function moreChoices({ avoid, keep_quotes }) {
   return element(
     "details",
-    {},
+    { open: keep_quotes || avoid.length > 0 },
     element("summary", {}, "More choices"),
-    choice({ type: "checkbox", name: "keep_quotes" }, "Leave quotations exactly as they are"),
+    choice({ type: "checkbox", name: "keep_quotes", checked: keep_quotes }, "Leave quotations exactly as they are"),
     element("label", { for: "avoid", class: "label" }, "Words to avoid"),
-    element("input", { type: "text", id: "avoid", name: "avoid" }),
+    element("input", { type: "text", id: "avoid", name: "avoid", value: avoid.join(", ") }),
   );
 }

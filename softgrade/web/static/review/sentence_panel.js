@@ -204,13 +204,14 @@ export class SentencePanel {
         this.#redraw();
       }
 
-      // The easier ones go first, whether they are new or were there before.
+      // The easier ones go first, and of those the new ones, since only a few show.
       const isEasier = (wording) => wording.level < this.#choice.level && wording.verdict !== "faulty";
       const { alternatives } = this.#sentence;
       const easier = alternatives.filter(isEasier);
-      this.#sentence.alternatives = [...easier, ...alternatives.filter((wording) => !isEasier(wording))];
+      const fresh = easier.filter((wording) => !known.has(wording.text));
+      this.#sentence.alternatives = [...new Set([...fresh, ...easier, ...alternatives])];
       this.#redraw();
-      const found = easier.filter((wording) => !known.has(wording.text)).length;
+      const found = fresh.length;
       const advice = easier.length ? "The easier ones are listed first." : "You could type your own.";
       const result = found ? `Found ${count(found, "easier wording")}.` : `Nothing new was found. ${advice}`;
       this.node.querySelector(".buttons").after(element("p", { class: "note" }, result));
