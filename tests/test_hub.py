@@ -162,6 +162,15 @@ def test_a_first_checked_run_announces_the_model_and_the_verifier_together(serve
     assert (status, BASE in announcement, VERIFIER_BASE in announcement) == (0, True, True)
 
 
+@pytest.mark.parametrize("command", ["decode", "level"])
+def test_a_grade_that_the_model_lacks_is_refused_before_any_download(server, cli, tmp_path, command):
+    (handout := tmp_path / "handout.txt").write_text("The enormous animals consumed numerous bananas.")
+    source = [handout] if command == "level" else ["--input", handout]
+    status, _, err = cli(command, *source, "--model", "toy", "--grades", "12")
+    assert (status, "not trained for grade 12" in err) == (2, True)
+    assert not server.calls
+
+
 def test_a_model_folder_on_the_hub_writes_what_it_does_here(server, adapter):
     server.models["our/adapter"] = files_in(adapter)
     server.models["our/bilstm"] = files_in(Path(__file__).with_name("format_1") / "run" / "model")

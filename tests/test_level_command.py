@@ -18,6 +18,7 @@ def handout(tmp_path, monkeypatch):
     engine = ScriptedEngine({HARD: [EASY, MILD]})
     engine.grades = tuple(range(2, 10))
     monkeypatch.setattr("softgrade.engines.loading.load_engine", lambda *_, **__: engine)
+    monkeypatch.setattr("softgrade.cli.rewriting.skills_of", lambda _: engine)
     document = docx.Document()
     document.add_heading("At the zoo")
     document.add_paragraph(HARD)
@@ -45,6 +46,13 @@ def test_nothing_is_replaced_and_a_runs_files_share_a_number(cli, handout):
     assert mine.read_text() == "my own work"
     new = {path.name for path in handout.parent.glob("zoo-2-*")}
     assert new == {"zoo-2-grade-3.docx", "zoo-2-grade-9.docx", "zoo-2-review.html"}
+
+
+def test_copies_with_signs_have_no_grade_in_their_names(cli, handout):
+    assert cli("level", handout, "--grades", "9,3", "--label", "sign").status == 0
+    assert paragraphs(handout.with_name("zoo-circle.docx"))[1] == EASY
+    assert paragraphs(handout.with_name("zoo-triangle.docx"))[1] == MILD
+    assert not list(handout.parent.glob("*grade*"))
 
 
 def test_each_version_ends_with_its_glossary_unless_declined(cli, handout, tmp_path):

@@ -43,16 +43,31 @@ def test_another_machine_goes_on_from_the_bundled_adapter_with_new_pairs(toy_t5,
         there.train(Stage(pool="general", steps=1, learning_rate=0.01), ignore_progress)
 
 
-def test_the_whole_recipe_ends_on_safe_pairs_at_a_falling_rate():
+def test_the_whole_recipe_ends_on_all_its_safe_pairs_at_a_falling_rate():
     done = [Stage(pool=pool, steps=50, learning_rate=1e-3, pairs=600) for pool in ("general", "safe")]
     while stage := next_stage(done):
         done.append(Stage(**vars(stage) | {"pairs": stage.steps * stages.BATCH}))
-    assert sum(stage.seen for stage in done) == pytest.approx(40_000, abs=2 * stages.BATCH)
+    assert sum(stage.seen for stage in done if stage.pool == "general") == pytest.approx(30_000, abs=stages.BATCH)
+    assert sum(stage.seen for stage in done[2:] if stage.pool == "safe") == pytest.approx(10_000, abs=stages.BATCH)
     later = [stage.pool for stage in done[2:]]
     assert later == sorted(later)  # "general" comes before "safe".
     rates = [stage.learning_rate for stage in done[2:]]
     assert rates == sorted(rates, reverse=True)
     assert done[-1].decay_steps == done[-1].steps
+
+
+@pytest.mark.parametrize(("earlier_pools", "first"), [(["general", "safe"], 12), (["safe", "general"], 0)])
+def test_safe_pairs_start_again_after_general_ones(tmp_path, monkeypatch, earlier_pools, first):
+    pairs = graded_pairs()["train"]
+    placed = pools.in_order("safe", pairs)
+    done = [Stage(pool=pool, steps=1, learning_rate=1e-3, pairs=12, reached=placed[11][0]) for pool in earlier_pools]
+    (tmp_path / stages.LEDGER).write_text(json.dumps([vars(stage) for stage in done]))
+    monkeypatch.setattr(stages, "general_pool", lambda _: pairs)
+    monkeypatch.setattr(stages, "safe_pool", lambda *_: pairs)
+    workshop = Workshop(tmp_path / "out", tmp_path, bundled=tmp_path)
+    workshop._lay_out(tmp_path / "next", Stage(pool="safe", steps=1, learning_rate=1e-3))
+    taken = read_pairs(tmp_path / "next" / "pairs" / "train.jsonl")
+    assert taken == [pair for _, pair in placed[first : first + 12]]
 
 
 def test_low_grades_come_sooner_among_safe_pairs():

@@ -55,7 +55,7 @@ def test_rank_zero_trains_and_stores_every_weight(toy_t5, toy_data, cli, tmp_pat
 
 
 def test_the_bilstm_refuses_to_condense(cli):
-    assert "use --model t5" in cli("decode", "--condense", "A dog ran.").err
+    assert "use --model t5-large or t5" in cli("decode", "--condense", "A dog ran.").err
 
 
 def test_with_no_network_and_no_cache_one_line_says_what_to_do(tmp_path):

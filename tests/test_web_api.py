@@ -231,8 +231,10 @@ def test_word_files_keep_their_formatting_and_have_the_edits(server):
 
 def test_copies_with_signs_show_no_grade_and_have_the_sign_that_the_teacher_is_shown(server):
     draft = server.leveled()
-    copy = server.send("GET", f"{draft}/export", format="text", grade=5, label="sign").body.decode()
+    reply = server.send("GET", f"{draft}/export", format="text", grade=5, label="sign")
+    copy = reply.body.decode()
     assert "grade" not in copy.lower()
+    assert reply.headers["Content-Disposition"].endswith("-triangle.txt")
     assert [version["grade"] for version in server.get(draft)["versions"] if version["sign"] in copy] == [5]
 
 

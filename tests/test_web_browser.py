@@ -137,8 +137,8 @@ def test_from_a_word_handout_to_three_corrected_printed_versions(server, open_ta
     with page.expect_download() as download:
         button(page, "Word").click()
     files = zipfile.ZipFile(download.value.path())
-    assert files.namelist() == [f"rivers-grade-{grade}.docx" for grade in (7, 5, 3)]
-    assert docx.Document(files.open("rivers-grade-3.docx")).paragraphs[1].text == f"{CHANGE} {MOVES}"
+    assert files.namelist() == [f"rivers-{sign}.docx" for sign in ("square", "triangle", "circle")]
+    assert docx.Document(files.open("rivers-circle.docx")).paragraphs[1].text == f"{CHANGE} {MOVES}"
     assert_accessible(page)
 
     page.context.add_init_script("window.print = () => { top.printed = true; }")
@@ -245,7 +245,26 @@ def test_an_open_sentence_holds_still_and_an_easier_one_can_be_asked_for(server,
     server.engine.script[CANYON, 2] = [easier]
     page.keyboard.press("f")
     expect(page.locator(".panel")).to_contain_text(re.compile(r"Found \d+ easier wording"))
-    expect(page.locator(".wording", has_text=easier)).to_be_visible()
+    expect(page.locator(".wording").first).to_contain_text(easier)
+
+
+@pytest.mark.parametrize(
+    ("pasted", "first_sentence", "name"),
+    [
+        (f"**Rivers** matter. {MODIFY}", "Rivers matter.", "Rivers matter Rivers continuously modify the.md"),
+        (f"## Rivers\n\n{MODIFY}", "Rivers", "Rivers.md"),
+        (f"Work out x**y**z, or 2 * 3 * 4.\n\n{MODIFY}", "Work out x**y**z, or 2 * 3 * 4.", "Work out x y z or.txt"),
+    ],
+)
+def test_pasted_text_is_markdown_if_it_has_bold_words_or_a_heading(server, open_tab, pasted, first_sentence, name):
+    server.start()
+    page = open_tab()
+    page.get_by_label("Or paste your text").fill(pasted)
+    button(page, "Use this text").click()
+    expect(page.get_by_role("heading", name="This text reads at")).to_be_visible()
+    (draft,) = server.get("/api/drafts")
+    assert draft["name"] == name
+    assert server.get(f"/api/drafts/{draft['id']}/sentences")[0]["source"] == first_sentence
 
 
 def test_two_tabs_neither_mix_nor_lose_work(server, open_tab):

@@ -42,7 +42,7 @@ def _parser() -> Parser:
     smaller = parser.add_argument_group("small and base")
     smaller.add_argument("--mix", choices=MIXES, default="ladders", help="default: %(default)s")
     smaller.add_argument("--loss", choices=("ce", "ppmi"), default="ppmi", help="default: %(default)s")
-    large = parser.add_argument_group("large", "It goes on from the bundled adapter, with pairs that it has not seen.")
+    large = parser.add_argument_group("large", "It goes on from the bundled adapter.")
     large.add_argument("--pool", choices=POOLS, default="general", help="with --steps (default: %(default)s)")
     large.add_argument("--learning-rate", type=float, default=1e-3, help="with --steps (default: %(default)s)")
     large.add_argument("--decay", action="store_true", help="with --steps: the rate falls over the stage")

@@ -1,4 +1,4 @@
-"""`t5-large`, trained a stage at a time. Each stage starts from the last one's adapter and sees only new pairs.
+"""`t5-large`, trained a stage at a time. Each stage starts from the last one's adapter, and goes on through its pool.
 
 An adapter's folder has a `stages.json`, which lists the stages behind it. That is all that another machine needs
 in order to go on.
@@ -8,6 +8,7 @@ import json
 import math
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -66,6 +67,13 @@ def stages_behind(adapter: Path | None) -> list[Stage]:
     return [] if adapter is None else [Stage(**stage) for stage in json.loads(read_text(adapter / LEDGER))]
 
 
+def _stages_that_count(pool: str, done: list[Stage]) -> list[Stage]:
+    """A pool's stages. The general pairs teach bold swaps, so safe pairs that came before them are taken again."""
+    if pool == "safe":
+        return list(takewhile(lambda stage: stage.pool == "safe", reversed(done)))
+    return [stage for stage in done if stage.pool == pool]
+
+
 def next_stage(done: list[Stage]) -> Stage | None:
     """General pairs at a level rate until their goal is met, and then safe pairs as the rate falls. Then None.
 
@@ -73,13 +81,13 @@ def next_stage(done: list[Stage]) -> Stage | None:
     'safe'
     """
 
-    def steps_left(pool: str, stages: list[Stage]) -> int:
-        return (_GOAL[pool] - sum(stage.seen for stage in stages if stage.pool == pool)) // BATCH
+    def steps_left(pool: str) -> int:
+        return (_GOAL[pool] - sum(stage.seen for stage in _stages_that_count(pool, done))) // BATCH
 
     most = _STAGE_PAIRS // BATCH
-    if (left := steps_left("general", done)) > 0:
+    if (left := steps_left("general")) > 0:
         return Stage(pool="general", steps=min(left, most), learning_rate=_RATE)
-    if (left := steps_left("safe", done)) > 0:
+    if (left := steps_left("safe")) > 0:
         rate = _RATE * left * BATCH / _GOAL["safe"]
         return Stage(pool="safe", steps=min(left, most), learning_rate=rate, decay_steps=left)
     return None
@@ -141,7 +149,7 @@ class Workshop:
 
     def _lay_out(self, folder: Path, stage: Stage) -> None:
         pool = self._general if stage.pool == "general" else safe_pool(self._open_pairs, self._general)
-        earlier = [done.reached for done in stages_behind(self.latest()) if done.pool == stage.pool]
+        earlier = [done.reached for done in _stages_that_count(stage.pool, stages_behind(self.latest()))]
         unseen = [(place, pair) for place, pair in in_order(stage.pool, pool) if place > max(earlier, default=0)]
         taken = unseen[: stage.steps * BATCH]
         if not taken:

@@ -63,14 +63,13 @@ def main(argv: Sequence[str] | None = None) -> None:
     inputs = [*filter(None, [origin]), *arguments.keep_file, *arguments.avoid_file]
 
     # Mistakes are refused before any download, prompt or long job.
-    if arguments.output and asked:
-        export.destinations(arguments.output, format, asked, inputs)
-    model = rewriting.load_model(arguments, raw=settings.raw)
-    check_engine_suits(model.engine, settings)
-    usual = [grade for grade in model.grades if grade in _USUAL_GRADES] or model.grades
-    grades = known_grades(model.engine, asked or usual)
+    skills = rewriting.skills_of(arguments)
+    check_engine_suits(skills, settings)
+    usual = [grade for grade in skills.grades if grade in _USUAL_GRADES] or skills.grades
+    grades = known_grades(skills, asked or usual)
     files = export.destinations(arguments.output, format, grades, inputs) if arguments.output else {}
     options = rewriting.options_from(arguments)
+    model = rewriting.load_model(arguments, raw=settings.raw)
 
     def answer(document: Document) -> None:
         with showing_progress() as on_progress:

@@ -10,9 +10,11 @@ from softgrade.cli.arguments import Parser
 from softgrade.cli.terminal import print_text, printable, showing_progress
 from softgrade.documents.formats import read_document
 from softgrade.errors import SoftgradeError
+from softgrade.export.handouts import file_name_ending
+from softgrade.export.options import Options
 from softgrade.leveling.draft import Draft
 from softgrade.leveling.flags import MISSED, TO_CHECK
-from softgrade.leveling.requests import known_grades, usual_grades
+from softgrade.leveling.requests import check_engine_suits, known_grades, usual_grades
 from softgrade.text.grades import parse_grades
 from softgrade.verification.loading import load_verifier
 
@@ -45,17 +47,19 @@ def main(argv: Sequence[str] | None = None) -> None:
     format = arguments.format or (document.format if document.format in ("text", "md") else "docx")
     folder = arguments.output or source.parent
     _check_writable(folder, source.stem)
-
-    model = rewriting.load_model(arguments)
-    grades = known_grades(model.engine, asked or usual_grades(level, model.grades))
+    skills = rewriting.skills_of(arguments)
+    check_engine_suits(skills, settings)
+    grades = known_grades(skills, asked or usual_grades(level, skills.grades))
     if not grades:
         raise SoftgradeError(f"{source} reads at grade {level:.1f}, which is as low as softgrade goes")
+
+    model = rewriting.load_model(arguments)
     with showing_progress() as on_progress:
         load_verifier(on_progress)  # Without it, this stops here, rather than write the source as its own versions.
         draft = model.draft(document, grades, settings, source, on_progress)
 
-    versions, review = _free_paths(folder, source.stem, grades, format)
     options = rewriting.options_from(arguments)
+    versions, review = _free_paths(folder, source.stem, grades, format, options)
     with export.gathering_losses():
         contents = {path: export.content(draft, format, [grade], options) for grade, path in versions.items()}
         contents[review] = export.content(draft, "html", options=options)
@@ -70,12 +74,15 @@ def main(argv: Sequence[str] | None = None) -> None:
     print_text("".join(printable(line) + "\n" for line in summary))
 
 
-def _free_paths(folder: Path, stem: str, grades: Sequence[int], format: str) -> tuple[dict[int, Path], Path]:
+def _free_paths(
+    folder: Path, stem: str, grades: Sequence[int], format: str, options: Options
+) -> tuple[dict[int, Path], Path]:
     """A file for each grade, and the review page. If any name is taken, they all get the next free number."""
     suffix = export.FORMATS[format].suffix
+    endings = {grade: file_name_ending([grade], grades, options) + suffix for grade in grades}
     for number in count(1):
         name = stem if number == 1 else f"{stem}-{number}"
-        versions = {grade: folder / f"{name}-grade-{grade}{suffix}" for grade in grades}
+        versions = {grade: folder / f"{name}-{ending}" for grade, ending in endings.items()}
         review = folder / f"{name}-review.html"
         if not any(path.exists() or path.is_symlink() for path in [*versions.values(), review]):
             break
@@ -84,7 +91,7 @@ def _free_paths(folder: Path, stem: str, grades: Sequence[int], format: str) -> 
 
 def _check_writable(folder: Path, stem: str) -> None:
     """Refuses a folder that can't be written to, before the long job and not after it."""
-    _, review = _free_paths(folder, stem, [], "html")
+    _, review = _free_paths(folder, stem, [], "html", Options())
     export.destinations(review, "html", [], [])
 
 

@@ -10,7 +10,8 @@ from softgrade import api
 from softgrade.cli.arguments import Parser
 from softgrade.cli.terminal import showing_progress
 from softgrade.config import DEFAULT_MODEL, default_model
-from softgrade.engines.loading import ENGINES
+from softgrade.engines.loading import ENGINES, load_engine
+from softgrade.engines.protocol import Skills
 from softgrade.errors import warn
 from softgrade.export.options import Label, Options, Paper
 from softgrade.leveling.settings import MOST_RISK, Settings
@@ -66,6 +67,16 @@ def add_handout_flags(parser: Parser, *, glossary: bool) -> None:
 def options_from(arguments: argparse.Namespace) -> Options:
     """Those that `add_handout_flags` gives."""
     return Options(glossary=arguments.glossary, paper=arguments.paper, label=arguments.label)
+
+
+def skills_of(arguments: argparse.Namespace) -> Skills:
+    """Of the model that the flags name. It needs no large download, so a mistake is refused before one."""
+    if arguments.endpoint is not None:
+        return load_engine(arguments.model, endpoint=arguments.endpoint)
+    from softgrade.models.stored import open_model
+
+    with showing_progress() as on_progress:
+        return open_model(arguments.model, on_progress)
 
 
 def load_model(arguments: argparse.Namespace, *, raw: bool = False) -> "Simplifier":

@@ -55,6 +55,16 @@ class Candidate:
     ended: bool = True
 
 
+class Skills(Protocol):
+    """What a writer can be asked for. An engine says so, and so does a stored model before it is loaded."""
+
+    @property
+    def grades(self) -> tuple[int, ...]: ...
+
+    @property
+    def condenses(self) -> bool: ...
+
+
 class Engine(Protocol):
     """Writes candidates. A class that inherits from this needs only `generate`.
 

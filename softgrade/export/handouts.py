@@ -1,13 +1,27 @@
 """One version of a draft as pupils get it: its text, its glossary and its label."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from softgrade.documents.blocks import Block, Heading, Paragraph, Style, Text
 from softgrade.export.options import Options
 from softgrade.leveling.draft import Draft
 
-SIGNS = "●▲■◆★○△□◇☆▼▽"
+SIGNS = {
+    "●": "circle",
+    "▲": "triangle",
+    "■": "square",
+    "◆": "diamond",
+    "★": "star",
+    "○": "open-circle",
+    "△": "open-triangle",
+    "□": "open-square",
+    "◇": "open-diamond",
+    "☆": "open-star",
+    "▼": "down-triangle",
+    "▽": "open-down-triangle",
+}
 SIGN_SIZE = 32  # Points. A teacher sorts a pile of copies by the sign, at arm's length.
 _BLANK = "_" * 30
 _SAFE_ADDRESS = re.compile(r"(?:https?://|mailto:)[^\x00-\x1f]+\Z", re.IGNORECASE)
@@ -44,15 +58,31 @@ def appendix(draft: Draft, grade: int, options: Options) -> list[Block]:
 
 
 def label_of(draft: Draft, grade: int, options: Options) -> str:
-    """The signs go to the draft's grades from the lowest up, so a version has the same one in every file."""
+    """What is printed on a version's copies, if anything."""
     if options.label == "sign":
-        return SIGNS[sorted(draft.grades).index(grade)]
+        return _sign_of(grade, draft.grades)
     return f"Grade {grade}" if options.label == "grade" else ""
 
 
 def is_sign(label: str) -> bool:
     """Whether a label is one of the neutral signs, which are printed large."""
-    return len(label) == 1 and label in SIGNS
+    return label in SIGNS
+
+
+def file_name_ending(grades: Sequence[int], all_grades: Sequence[int], options: Options) -> str:
+    """What tells apart the files of a draft's versions. Copies that hide the grade hide it in their names too.
+
+    >>> [file_name_ending([5, 3], [3, 5, 7], Options(label=label)) for label in ("grade", "sign")]
+    ['grade-5-3', 'triangle-circle']
+    """
+    if options.label == "sign":
+        return "-".join(SIGNS[_sign_of(grade, all_grades)] for grade in grades)
+    return "-".join(["grade", *map(str, grades)])
+
+
+def _sign_of(grade: int, all_grades: Sequence[int]) -> str:
+    """The signs go to the grades from the lowest up, so a version has the same one in every file."""
+    return list(SIGNS)[sorted(all_grades).index(grade)]
 
 
 def title_of(draft: Draft) -> str:

@@ -21,7 +21,7 @@ _START = "^"  # In the table, the start of a sentence.
 LONGEST_ROW = 9  # Tokens.
 # "More difficult" is not "more hard", and a word that is being taught must stay.
 _BARS_THE_NEXT_WORD = re.compile(
-    r"(?:\b(?:more|most|less|least|called|named|known as|termed|the words?|the terms?) (?:an? |the )?|[-‐/])$",
+    r"(?:\b(?:more|most|less|least|called|named|known as|termed|the word|the term) (?:an? |the )?|[-‐/])$",
     re.IGNORECASE,
 )
 _BARS_THE_LAST_WORD = re.compile(r"[-‐/]| \(|,? (?:which )?means?\b")

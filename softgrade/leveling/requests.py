@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from softgrade.engines.protocol import Engine, Request
+from softgrade.engines.protocol import Engine, Request, Skills
 from softgrade.errors import SoftgradeError
 from softgrade.leveling.settings import Settings
 from softgrade.text.grades import format_grades, parse_grade, parse_grades
@@ -14,20 +14,20 @@ from softgrade.text.words import words
 Grades = int | str | Iterable[int]
 
 
-def known_grades(engine: Engine, grades: Grades) -> list[int]:
-    """The grades as numbers, in the order given. One that the engine can't write for is refused.
+def known_grades(skills: Skills, grades: Grades) -> list[int]:
+    """The grades as numbers, in the order given. One that the writer can't write for is refused.
 
     Args:
-        engine: the writer.
+        skills: the writer's.
         grades: such as 4, [3, 5] or "2-8".
     """
     if isinstance(grades, str) or not isinstance(grades, Iterable):
         wanted = parse_grades(str(grades))
     else:
         wanted = list(dict.fromkeys(map(parse_grade, grades)))
-    if unknown := set(wanted) - set(engine.grades):
+    if unknown := set(wanted) - set(skills.grades):
         raise SoftgradeError(
-            f"the model was not trained for grade {format_grades(unknown)}: it knows {format_grades(engine.grades)}"
+            f"the model was not trained for grade {format_grades(unknown)}: it knows {format_grades(skills.grades)}"
         )
     return wanted
 
@@ -48,10 +48,10 @@ def usual_grades(level: float | None, known: Sequence[int]) -> list[int]:
     return well_below[-3:] if len(well_below) >= 3 else below[-3:]
 
 
-def check_engine_suits(engine: Engine, settings: Settings) -> None:
+def check_engine_suits(skills: Skills, settings: Settings) -> None:
     """Refuses settings that the engine would silently ignore."""
-    if settings.condense and not engine.condenses:
-        raise SoftgradeError("this model was not trained to --condense: use --model t5")
+    if settings.condense and not skills.condenses:
+        raise SoftgradeError("this model was not trained to --condense: use --model t5-large or t5")
 
 
 def request_for(text: str, grade: int, engine: Engine, settings: Settings, fixed: Sequence[str] = ()) -> Request:

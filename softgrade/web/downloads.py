@@ -12,6 +12,7 @@ from starlette.responses import Response
 
 from softgrade import export
 from softgrade.export.formats import check_format
+from softgrade.export.handouts import file_name_ending
 from softgrade.export.options import Options
 from softgrade.web.caught import caught_warnings
 from softgrade.web.open_draft import OpenDraft
@@ -35,13 +36,17 @@ def download(draft: OpenDraft, format: str, grades: Sequence[int], options: Opti
     """
     check_format(format)
     kind, stem = export.FORMATS[format], _safe_stem(draft.about.name)
-    name = f"{stem}-grade-{'-'.join(map(str, grades))}"
+
+    def name_of(held: Sequence[int], suffix: str) -> str:
+        return f"{stem}-{file_name_ending(held, draft.grades, options)}{suffix}"
+
     with caught_warnings() as warnings, export.gathering_losses():
         if kind.one_grade and len(grades) > 1:
-            files = {f"{stem}-grade-{g}{kind.suffix}": export.content(draft, format, [g], options) for g in grades}
-            content, name, media_type = _zipped(files), f"{name}.zip", "application/zip"
+            contents = {grade: export.content(draft, format, [grade], options) for grade in grades}
+            files = {name_of([grade], kind.suffix): content for grade, content in contents.items()}
+            content, name, media_type = _zipped(files), name_of(grades, ".zip"), "application/zip"
         else:
-            content, name = export.content(draft, format, grades, options), name + kind.suffix
+            content, name = export.content(draft, format, grades, options), name_of(grades, kind.suffix)
             media_type = kind.media_type
     if len(warnings) > _MOST_WARNINGS:
         warnings[_MOST_WARNINGS:] = [f"and {len(warnings) - _MOST_WARNINGS} more"]

@@ -9,6 +9,8 @@ import { size } from "./words.js";
 
 const PASTED = "softgrade:pasted"; // Where unsent text outlasts a reload.
 const FILE_ENDINGS = ".docx,.pdf,.txt,.md,.markdown,.html,.htm";
+// A heading or bold words, as a chat assistant writes them. Lists and single asterisks are common in plain text too.
+const MARKDOWN = /^#{1,6} \p{Lu}|(?<![\w*])\*\*\p{L}[^*\n]*\*\*/mu;
 
 export async function homePage(signal) {
   const problem = problemPlace();
@@ -91,9 +93,9 @@ function pasteForm(create, problem) {
   );
 }
 
-/** Pasted text is named for its first words. */
+/** Pasted text is named for its first words. The name's ending tells the server how to read it. */
 function nameFor(text) {
   const firstLine = text.trim().split("\n", 1)[0];
   const words = firstLine.match(/[\p{L}\p{N}’'-]{1,30}/gu) ?? ["Pasted", "text"];
-  return `${words.slice(0, 6).join(" ")}.txt`;
+  return `${words.slice(0, 6).join(" ")}.${MARKDOWN.test(text) ? "md" : "txt"}`;
 }
