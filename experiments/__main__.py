@@ -6,7 +6,7 @@ from pathlib import Path
 
 from experiments.study.plan import STARTER, read_study
 from softgrade.cli.arguments import Parser
-from softgrade.cli.process import restart_with_huge_pages
+from softgrade.cli.process import keep_freed_memory, restart_with_huge_pages
 from softgrade.cli.running import run
 from softgrade.cli.terminal import print_text, tell
 from softgrade.errors import SoftgradeError
@@ -30,6 +30,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     study = study.only(*arguments.systems) if arguments.systems else study
     study = study.with_seeds(arguments.seeds) if arguments.seeds else study
     study = replace(study, data=arguments.data) if arguments.data else study
+    keep_freed_memory(study.config(study.baseline, 0))
     from experiments.study.running import run_study
 
     out = arguments.out or Path("runs", arguments.study.stem)

@@ -66,6 +66,12 @@ def small_models(request, monkeypatch, tmp_path_factory):
         monkeypatch.setattr(rounds, "plain_swaps", lambda text, kept: [])
 
 
+@pytest.fixture(autouse=True)
+def usual_heap(monkeypatch):
+    """A command that is run in the tests' own process must not keep that from ever handing memory back."""
+    monkeypatch.setattr("softgrade.cli.process._ONE_LASTING_HEAP", {})
+
+
 @pytest.fixture
 def cli():
     """Runs a command in this process, as the console script would."""

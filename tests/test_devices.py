@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import signal
 import socket
 import subprocess
@@ -59,6 +60,24 @@ def test_the_command_shares_a_small_networks_batch_between_two_devices(fit, toy_
     settings = TINY | {"data": toy_data, "out": tmp_path / "two", "max_steps": 3}
     assert "2 × cpu" in finish(start("-m", "softgrade.train", *flags(settings), devices=None))[1]
     assert_same_run(tmp_path / "two", fit("one", max_steps=3))
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="needs glibc")
+@pytest.mark.parametrize(("preset", "is_kept"), [("small", True), ("paper", False)])
+def test_only_a_small_networks_process_keeps_the_memory_that_a_thread_frees(preset, is_kept):
+    script = f"""
+import os, threading
+from softgrade.cli.process import keep_freed_memory
+from softgrade.config import make_config
+
+keep_freed_memory(make_config("{preset}"))
+thread = threading.Thread(target=lambda: b"x" * 200_000_000)
+thread.start()
+thread.join()
+print(int(open("/proc/self/statm").read().split()[1]) * os.sysconf("SC_PAGE_SIZE"))
+"""
+    resident = int(finish(start("-c", script, devices=1))[0])
+    assert (resident > 200_000_000) == is_kept
 
 
 def test_four_devices_each_pack_their_own_share_of_a_t5_batch(toy_t5, toy_data, tmp_path):

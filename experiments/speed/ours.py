@@ -10,7 +10,7 @@ import jax.numpy as jnp
 
 from experiments.speed import workload
 from experiments.speed.workload import BATCH, SIZES, SOURCE_LENGTH, TARGET_LENGTH, Reading, seconds, sentences
-from softgrade.cli.process import halve_a_small_networks_batch
+from softgrade.cli.process import halve_a_small_networks_batch, keep_freed_memory
 from softgrade.config import BiLSTMConfig
 from softgrade.corpus.batches import Epochs, Example
 from softgrade.devices import Devices
@@ -62,7 +62,9 @@ def _one_step(step: Callable[[], object], wait: Callable[[], object]) -> float:
 
 
 def train(size: str, steps: int, precision: str = "float32", batch: int = BATCH) -> Reading:
-    halve_a_small_networks_batch(SIZES[size])  # As `softgrade train` does.
+    # As `softgrade train` does.
+    keep_freed_memory(SIZES[size])
+    halve_a_small_networks_batch(SIZES[size])
     step, wait = _stepper(replace(SIZES[size], precision=precision, batch_size=batch), gather_weights)
     wait()
     first = _one_step(step, wait)

@@ -1,6 +1,8 @@
 """Settings of the whole process. The commands make them; the library leaves its caller's process alone."""
 
+import ctypes
 import os
+import platform
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +13,12 @@ from softgrade.config import BiLSTMConfig, Config
 
 HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 _WIDEST_SMALL_LSTM = 256
+# Options of glibc's `mallopt`, by their numbers in malloc.h.
+_ONE_LASTING_HEAP = {
+    -1: -1,  # M_TRIM_THRESHOLD: the heap never shrinks.
+    -4: 0,  # M_MMAP_MAX: large blocks come from the heap too.
+    -8: 1,  # M_ARENA_MAX: so do other threads' blocks, since their own heaps end at 64 MB.
+}
 
 
 def _compiled_code() -> Path:
@@ -37,17 +45,31 @@ def let_idle_threads_sleep() -> None:
     os.environ.setdefault("GOMP_SPINCOUNT", "2000")
 
 
+def _is_small(config: Config) -> bool:
+    return isinstance(config, BiLSTMConfig) and config.hidden_size <= _WIDEST_SMALL_LSTM
+
+
 def halve_a_small_networks_batch(config: Config) -> None:
     """Makes the CPU two devices, each with half of the rows, unless the user has chosen a number.
 
     A small network's products are over so soon that threads which share one mostly wait for each other.
     """
-    is_small = isinstance(config, BiLSTMConfig) and config.hidden_size <= _WIDEST_SMALL_LSTM
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    if is_small and cores > 1 and "JAX_NUM_CPU_DEVICES" not in os.environ:
+    if _is_small(config) and cores > 1 and "JAX_NUM_CPU_DEVICES" not in os.environ:
         import jax
 
         jax.config.update("jax_num_cpu_devices", 2)
+
+
+def keep_freed_memory(config: Config) -> None:
+    """Has a small network's step reuse the scratch memory of the one before. Call it before JAX starts its threads.
+
+    Otherwise glibc hands that memory back to the system, which clears it again for every step. A large network is
+    left alone: it may be short of memory, and a heap that never shrinks has gaps.
+    """
+    if _is_small(config) and platform.libc_ver()[0] == "glibc":
+        for option, value in _ONE_LASTING_HEAP.items():
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 def mend_compiled_code(warning: str) -> bool:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from softgrade import api
 from softgrade.cli.arguments import Parser, positive
 from softgrade.cli.interrupts import cancelling_on_signals
-from softgrade.cli.process import halve_a_small_networks_batch
+from softgrade.cli.process import halve_a_small_networks_batch, keep_freed_memory
 from softgrade.cli.terminal import showing_progress
 from softgrade.config import GROUPS, PRESETS, Config, flag, make_config
 from softgrade.progress import OnProgress, Progress
@@ -68,6 +68,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     distributed = flags.pop("distributed")
     launch = [flags.pop(name) for name in ("coordinator", "processes", "process_id")]
     config = make_config(**(from_file | flags))
+    keep_freed_memory(config)
     speaks = True
     if distributed or any(value is not None for value in launch):
         from softgrade.training import hosts
