@@ -13,6 +13,8 @@ import numpy as np
 import pytest
 
 import softgrade
+from softgrade.cli.process import _is_small
+from softgrade.models.stored import BUNDLED
 from tests.toys import TINY, flags, graded_pairs, metrics, weights
 
 
@@ -78,6 +80,14 @@ print(int(open("/proc/self/statm").read().split()[1]) * os.sysconf("SC_PAGE_SIZE
 """
     resident = int(finish(start("-c", script, devices=1))[0])
     assert (resident > 200_000_000) == is_kept
+
+
+def test_a_run_that_starts_from_a_stored_model_is_as_wide_as_that(tmp_path):
+    description = json.loads((BUNDLED["bilstm"] / "model.json").read_text())
+    description["config"]["hidden_size"] = 1024
+    (tmp_path / "model.json").write_text(json.dumps(description))
+    assert _is_small(softgrade.make_config(init="bilstm"))
+    assert not _is_small(softgrade.make_config(init=tmp_path))
 
 
 def test_four_devices_each_pack_their_own_share_of_a_t5_batch(toy_t5, toy_data, tmp_path):

@@ -238,6 +238,12 @@ def test_copies_with_signs_show_no_grade_and_have_the_sign_that_the_teacher_is_s
     assert [version["grade"] for version in server.get(draft)["versions"] if version["sign"] in copy] == [5]
 
 
+@pytest.mark.parametrize("format", ["jsonl", "text", "html"])
+def test_a_grade_that_the_draft_lacks_is_not_exported(server, format):
+    reply = server.send("GET", f"{server.leveled()}/export", format=format, grade=12, label="sign")
+    assert (reply.status, b"not 12" in reply.body) == (400, True)
+
+
 def test_each_request_gets_its_own_warnings(server):
     drafts = [server.leveled(f"{MODIFY}\n\n![Map {number}](map.png)\n", grades=[3]) for number in range(4)]
     with ThreadPoolExecutor(8) as pool:

@@ -252,7 +252,9 @@ def test_an_open_sentence_holds_still_and_an_easier_one_can_be_asked_for(server,
     ("pasted", "first_sentence", "name"),
     [
         (f"**Rivers** matter. {MODIFY}", "Rivers matter.", "Rivers matter Rivers continuously modify the.md"),
-        (f"## Rivers\n\n{MODIFY}", "Rivers", "Rivers.md"),
+        (f"## Rivers\n{MODIFY}\n- Rain\n    - Hail", "Rivers", "Rivers.md"),
+        (f"**Rivers**\n{MODIFY}\n\n{TRAVELS}", "**Rivers**", "Rivers.txt"),
+        (f"**Rivers**\n\n\t{MODIFY}", "**Rivers**", "Rivers.txt"),
         (f"Work out x**y**z, or 2 * 3 * 4.\n\n{MODIFY}", "Work out x**y**z, or 2 * 3 * 4.", "Work out x y z or.txt"),
     ],
 )

@@ -10,6 +10,7 @@ import pymarian
 
 from experiments.speed import workload
 from experiments.speed.workload import BATCH, SIZES, SOURCE_LENGTH, TARGET_LENGTH, THREADS, Reading, seconds, sentences
+from softgrade.cli.process import keep_freed_memory
 from softgrade.config import BiLSTMConfig
 
 _QUIET = {"quiet": "", "seed": 1}
@@ -53,6 +54,7 @@ def _train(config: BiLSTMConfig, steps: int, folder: Path) -> None:
 
 def train(size: str, steps: int) -> Reading:
     """From Marian's own log, without its first two steps."""
+    keep_freed_memory(SIZES[size])
     with tempfile.TemporaryDirectory() as folder:
         _train(SIZES[size], steps + 2, Path(folder))
         rates = [float(rate) for rate in re.findall(r"([\d.]+) words/s", Path(folder, "log").read_text())][2:]

@@ -51,7 +51,7 @@ class Network(nn.Module):
 
 def train(size: str, steps: int, precision: str = "float32", batch: int = BATCH) -> Reading:
     config, device = SIZES[size], "cuda" if torch.cuda.is_available() else "cpu"
-    keep_freed_memory(config)  # It would be unfair to give this to softgrade alone.
+    keep_freed_memory(config)  # Every system gets this.
     if device == "cuda":
         torch.set_float32_matmul_precision("high")  # TensorFloat-32, as JAX and cuDNN use by default.
     torch.set_flush_denormal(True)  # As XLA does.

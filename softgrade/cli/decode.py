@@ -62,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     origin = None if arguments.input in (None, "-") else Path(arguments.input)
     inputs = [*filter(None, [origin]), *arguments.keep_file, *arguments.avoid_file]
 
-    # Mistakes are refused before any download, prompt or long job.
+    # Mistakes are refused before a base model is downloaded, and before any prompt or long job.
     skills = rewriting.skills_of(arguments)
     check_engine_suits(skills, settings)
     usual = [grade for grade in skills.grades if grade in _USUAL_GRADES] or skills.grades

@@ -46,7 +46,15 @@ def let_idle_threads_sleep() -> None:
 
 
 def _is_small(config: Config) -> bool:
-    return isinstance(config, BiLSTMConfig) and config.hidden_size <= _WIDEST_SMALL_LSTM
+    """A run that starts from a stored model has that model's width, whatever its own settings say."""
+    if not isinstance(config, BiLSTMConfig):
+        return False
+    if config.init is None:
+        return config.hidden_size <= _WIDEST_SMALL_LSTM
+    from softgrade.models.stored import open_model
+
+    stored = open_model(config.init)
+    return stored.architecture == "bilstm" and stored.config["hidden_size"] <= _WIDEST_SMALL_LSTM
 
 
 def halve_a_small_networks_batch(config: Config) -> None:

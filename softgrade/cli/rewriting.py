@@ -4,13 +4,14 @@ import argparse
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, get_args
 
 from softgrade import api
 from softgrade.cli.arguments import Parser
 from softgrade.cli.terminal import showing_progress
 from softgrade.config import DEFAULT_MODEL, default_model
-from softgrade.engines.loading import ENGINES, load_engine
+from softgrade.engines.loading import ENGINES
 from softgrade.engines.protocol import Skills
 from softgrade.errors import warn
 from softgrade.export.options import Label, Options, Paper
@@ -70,9 +71,11 @@ def options_from(arguments: argparse.Namespace) -> Options:
 
 
 def skills_of(arguments: argparse.Namespace) -> Skills:
-    """Of the model that the flags name. It needs no large download, so a mistake is refused before one."""
+    """Of the model that the flags name. They are known before its base and the verifier are downloaded."""
     if arguments.endpoint is not None:
-        return load_engine(arguments.model, endpoint=arguments.endpoint)
+        from softgrade.engines.chat.engine import ChatEngine
+
+        return SimpleNamespace(grades=ChatEngine.grades, condenses=ChatEngine.condenses)
     from softgrade.models.stored import open_model
 
     with showing_progress() as on_progress:

@@ -33,6 +33,8 @@ def content(draft: "Draft", format: str, grades: Sequence[int] | None = None, op
     """
     check_format(format)
     grades, options = grades or draft.grades, options or Options()
+    for grade in grades:
+        draft.check_grade(grade)
     if options.label == "auto":
         options = replace(options, label="sign" if len(grades) > 1 and not FORMATS[format].one_grade else "none")
     with gathering_losses():

@@ -100,7 +100,7 @@ class Draft:
 
     def choice(self, index: int, grade: int) -> Option:
         """What stands in the segment's place at this grade."""
-        self._check_grade(grade)
+        self.check_grade(grade)
         slot = self.slots[index]
         return slot.picked.get(grade) or slot.settled.get(grade, [self._unchanged[index]])[0]
 
@@ -191,7 +191,7 @@ class Draft:
 
     def pick(self, index: int, grade: int, text: str) -> None:
         """Chooses the source, or one of the segment's rewrites, by its text."""
-        self._check_grade(grade)
+        self.check_grade(grade)
         slot, unchanged = self.slots[index], self._unchanged[index]
         known = {option.text: option for option in slot.settled.get(grade, [])} | slot.rewrites
         option = unchanged if text == unchanged.text else known.get(text)
@@ -241,12 +241,13 @@ class Draft:
         self.slots[index].obstacle = obstacle
         self.slots[index].finished = True
 
-    def _check_grade(self, grade: int) -> None:
+    def check_grade(self, grade: int) -> None:
+        """Refuses a grade that the draft has no version for."""
         if grade not in self.grades:
             raise SoftgradeError(f"the text was leveled for grade {format_grades(self.grades)}, not {grade}")
 
     def _version(self, grade: int, rank: int) -> list[Option]:
-        self._check_grade(grade)
+        self.check_grade(grade)
         return [self.ranked(index, grade)[:rank][-1] for index in range(len(self.segments))]
 
     def _prose(self, grade: int) -> list[str]:

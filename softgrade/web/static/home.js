@@ -10,7 +10,9 @@ import { size } from "./words.js";
 const PASTED = "softgrade:pasted"; // Where unsent text outlasts a reload.
 const FILE_ENDINGS = ".docx,.pdf,.txt,.md,.markdown,.html,.htm";
 // A heading or bold words, as a chat assistant writes them. Lists and single asterisks are common in plain text too.
-const MARKDOWN = /^#{1,6} \p{Lu}|(?<![\w*])\*\*\p{L}[^*\n]*\*\*/mu;
+const MARKS = /^#{1,6} \p{Lu}|(?<![\w*])\*\*\p{L}[^*\n]*\*\*/mu;
+// Markdown would run two lines of prose together, and would take an indented one for code.
+const PLAIN_LAYOUT = /^[^#\n].*\n(?! *(?:[-*+] |\d+[.)] |[#|>])).|\t|^ {4}(?! *(?:[-*+]|\d+[.)]) )/m;
 
 export async function homePage(signal) {
   const problem = problemPlace();
@@ -93,9 +95,13 @@ function pasteForm(create, problem) {
   );
 }
 
+function isMarkdown(text) {
+  return MARKS.test(text) && !PLAIN_LAYOUT.test(text);
+}
+
 /** Pasted text is named for its first words. The name's ending tells the server how to read it. */
 function nameFor(text) {
   const firstLine = text.trim().split("\n", 1)[0];
   const words = firstLine.match(/[\p{L}\p{N}’'-]{1,30}/gu) ?? ["Pasted", "text"];
-  return `${words.slice(0, 6).join(" ")}.${MARKDOWN.test(text) ? "md" : "txt"}`;
+  return `${words.slice(0, 6).join(" ")}.${isMarkdown(text) ? "md" : "txt"}`;
 }
