@@ -44,7 +44,9 @@ class RunSettings(Settings):
     seed: int = _setting(0, "seed of the weights, the batches and dropout", least=0, below=2**31)
     precision: str = _setting("float32", "of matrix products; sums and stored weights are float32", choices=PRECISIONS)
     max_steps: int = _setting(
-        0, f"stop at this step; 0 for no limit (small on the starter corpus: {_FIRST_RUN_STEPS})", least=0
+        0,
+        f"stop at this step; 0 for no limit. With no --data, small stops at {_FIRST_RUN_STEPS} unless told",
+        least=0,
     )
     validate_every: int = _setting(250, "steps between validations and checkpoints; 0 for once an epoch", least=0)
     patience: int = _setting(4, "stop after this many validations without a better perplexity", least=1)

@@ -9,6 +9,11 @@ from hypothesis import strategies as st
 from data_prep.benchmarks import asset, turkcorpus
 from data_prep.downloads import fetch_lines
 from softgrade import SoftgradeError, SoftgradeWarning, score
+from softgrade.corpus.pair_files import write_splits
+from softgrade.corpus.pairs import Pair
+from softgrade.leveling.raw import rewrite_pairs
+from tests.scripted import ScriptedEngine
+from tests.toys import graded_pairs
 
 SOURCE = "the committee did not approve the enormous proposal on tuesday ."
 REFERENCE = "the group did not like the big plan ."
@@ -129,6 +134,24 @@ def test_evaluate_reads_files_and_names_the_variant(cli, tmp_path):
     assert "SARI (star)" in cli(*files, "--sari", "star").out
     uneven = cli(*files, tmp_path / "two")
     assert (uneven.status, "has 1 lines" in uneven.err, "two has 2" in uneven.err) == (2, True, True)
+
+
+def test_evaluate_decodes_the_split_that_it_is_given(cli, toy_run, tmp_path):
+    splits = graded_pairs()
+    splits["valid"] = [pair._replace(target=pair.target + " It did so twice.") for pair in splits["valid"]]
+    write_splits(tmp_path, splits)
+    found = [
+        cli("evaluate", "--model", toy_run, "--data", tmp_path, "--split", name, "--json") for name in ("valid", "test")
+    ]
+    assert [json.loads(result.out)["length_mae"] for result in found] == [4, 0]
+
+
+def test_only_unusable_outputs_are_warned_of_each_by_its_cause():
+    quoted, lost = 'She said, "It is colossal."', "The colossal dog ran."
+    engine = ScriptedEngine({quoted: ['She said, "It is big."'], lost: [""]})
+    with pytest.warns(UserWarning) as caught:
+        rewrite_pairs(engine, [Pair(source, "Any.", 3) for source in (quoted, lost)])
+    assert [str(each.message) for each in caught] == ["1 of 2 outputs are blank; they are scored as they stand"]
 
 
 def test_evaluate_decodes_a_test_split(cli, toy_run, toy_data):

@@ -1,4 +1,4 @@
-"""Score files of outputs, or models on a test split, with the paper's metrics. Several are tested against the first."""
+"""Score files of outputs, or models on held-out pairs, with the paper's metrics, each against the first."""
 
 import argparse
 import json
@@ -26,7 +26,7 @@ from softgrade.verification.checking import IntactJudge
 Outputs = dict[str, list[str]]  # Each system's lines, by its name.
 
 _FILE_FLAGS = ("source", "hypothesis", "references")
-_MODEL_FLAGS = ("beam", "engine", "precision")
+_MODEL_FLAGS = ("split", "beam", "engine", "precision")
 
 
 def _parser() -> Parser:
@@ -39,7 +39,8 @@ def _parser() -> Parser:
 
     add = parser.add_argument_group("or models, which decode as decode --raw does").add_argument
     add("--model", metavar="NAME|DIR", nargs="+", action="extend", help="one or more, the baseline first")
-    add("--data", metavar="PATH", help="the pair file or folder whose test split is used (default: the starter corpus)")
+    add("--data", metavar="PATH", help="a pair file or folder (default: the starter corpus)")
+    add("--split", choices=("valid", "test"), help="its part to rewrite; choose settings on valid (default: test)")
     add("--engine", choices=("auto", *ENGINES), help="as for decode")
     add("--precision", choices=("float32", "bfloat16", "int8"), help="as for decode")
     parser.add_beam()
@@ -154,9 +155,10 @@ def _read_grades(path: str, encoding: str) -> list[int]:
 def _from_models(arguments: argparse.Namespace) -> tuple[Outputs, Benchmark]:
     from softgrade.leveling.raw import rewrite_pairs
 
-    pairs = load_splits(arguments.data, arguments.encoding).test
+    split = arguments.split or "test"
+    pairs = getattr(load_splits(arguments.data, arguments.encoding), split)
     if not pairs:
-        raise SoftgradeError(f"{arguments.data} has no test pairs")
+        raise SoftgradeError(f"{arguments.data} has no {split} pairs")
     names = arguments.model or [default_model()]
     outputs = {}
     with showing_progress() as on_progress:

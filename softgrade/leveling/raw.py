@@ -8,7 +8,7 @@ from softgrade.errors import warn
 from softgrade.leveling.draft import Draft
 from softgrade.leveling.flags import kept_as_written
 from softgrade.leveling.options import Option
-from softgrade.leveling.refusal import cautions_for, evident_faults
+from softgrade.leveling.refusal import UNFINISHED, cautions_for, evident_faults
 from softgrade.leveling.requests import known_grades, request_for
 from softgrade.leveling.settings import Settings
 from softgrade.leveling.sources import Source
@@ -18,6 +18,11 @@ from softgrade.text.typed import as_typed
 from softgrade.text.words import words
 
 _AT_ONCE = 256  # Requests between two reports of progress.
+_UNUSABLE = {
+    "empty": "blank",
+    UNFINISHED: "cut off at the length limit",
+    "too_long": "their source, which is too long for the model",
+}
 
 
 def rewrite_raw(draft: Draft, engine: Engine, on_progress: OnProgress = ignore_progress) -> None:
@@ -48,9 +53,9 @@ def rewrite_pairs(
         asked = [(" ".join(as_typed(pairs[place].source).split()), pairs[place].grade) for place in places]
         ranked = _ranked(asked, engine, Settings(raw=True, beam=beam, condense=condense), on_progress)
         chosen |= {place: options[0] for place, options in zip(places, ranked, strict=True)}
-    flagged = sum(any(notice.code != "unknown_word" for notice in option.cautions) for option in chosen.values())
-    if flagged:
-        warn(f"{flagged:,} of {len(pairs):,} outputs are blank, cut off, or the source itself because it is too long")
+    for code, what in _UNUSABLE.items():
+        if count := sum(option.has_caution(code) for option in chosen.values()):
+            warn(f"{count:,} of {len(pairs):,} outputs are {what}; they are scored as they stand")
     return [chosen[place].text for place in range(len(pairs))]
 
 
