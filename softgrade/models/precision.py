@@ -62,8 +62,11 @@ def _backward(axis: int, saved: tuple[Array, Array], cotangent: Array) -> tuple[
     rows, matrix = saved
     cotangent = cotangent.astype(matrix.dtype)
     left, right = (cotangent, rows) if axis else (rows, cotangent)
-    # If the left operand is large, it is cheaper to transpose the other one and the result.
-    of_matrix = _dot(transposed(right), left, 0).T if left.size > 2 * right.size else _dot(transposed(left), right, 0)
+    if left.size > 2 * right.size:
+        # The left operand is large, so it is cheaper to transpose the other one and the result.
+        of_matrix = _apart(_dot(transposed(right), left, 0)).T
+    else:
+        of_matrix = _dot(transposed(left), right, 0)
     return _product(cotangent, matrix, 1 - axis), of_matrix.astype(matrix.dtype)
 
 
