@@ -1,7 +1,7 @@
 """The staged recipe of `t5-large`, on a toy base."""
 
 import json
-import shutil
+from itertools import groupby, pairwise
 
 import pytest
 from safetensors.numpy import load_file
@@ -14,11 +14,11 @@ from softgrade.progress import Cancelled, ignore_progress
 from tests.toys import graded_pairs
 
 
-def test_another_machine_goes_on_from_the_bundled_adapter_with_new_pairs(toy_t5, tmp_path, monkeypatch):
+def test_another_machine_goes_on_from_the_kept_adapter_with_new_pairs(toy_t5, tmp_path, monkeypatch):
     monkeypatch.setattr(stages, "general_pool", lambda _: graded_pairs()["train"])
     monkeypatch.setattr(stages, "starter_pairs", lambda split: graded_pairs()[split])
-    bundled = tmp_path / "bundled"
-    here, there = (Workshop(tmp_path / name, tmp_path, bundled, str(toy_t5)) for name in ("here", "there"))
+    kept = tmp_path / "kept"
+    here, there = (Workshop(tmp_path / name, tmp_path, None, str(toy_t5), kept) for name in ("here", "there"))
 
     def stop_after_two(progress):
         if progress.done == 2:
@@ -27,15 +27,14 @@ def test_another_machine_goes_on_from_the_bundled_adapter_with_new_pairs(toy_t5,
     with pytest.raises(Cancelled):
         here.train(Stage(pool="general", steps=3, learning_rate=0.01), stop_after_two)
     here.wrap_up()
-    shutil.copytree(here.latest(), bundled)
     there.train(Stage(pool="general", steps=9, learning_rate=1e-9), ignore_progress)
 
     first, second = (
         read_pairs(tmp_path / stage / "pairs" / "train.jsonl") for stage in ("here/stage-1", "there/stage-2")
     )
     assert sorted(first + second) == sorted(graded_pairs()["train"])
-    assert [stage.seen for stage in stages_behind(there.latest())] == [24, 78 - 36]
-    before, after = (load_file(folder / "weights.safetensors") for folder in (bundled, there.latest()))
+    assert [stage.seen for stage in stages_behind(kept)] == [24, 78 - 36]
+    before, after = (load_file(folder / "weights.safetensors") for folder in (tmp_path / "here/stage-1/adapter", kept))
     for name, array in before.items():  # At that rate, the second stage ends where it began.
         assert array.dtype == "float16" and array.any()
         assert after[name] == pytest.approx(array, abs=1e-6)
@@ -43,31 +42,35 @@ def test_another_machine_goes_on_from_the_bundled_adapter_with_new_pairs(toy_t5,
         there.train(Stage(pool="general", steps=1, learning_rate=0.01), ignore_progress)
 
 
-def test_the_whole_recipe_ends_on_all_its_safe_pairs_at_a_falling_rate():
+def test_the_whole_recipe_takes_40_000_pairs_and_each_pools_rate_falls_evenly():
     done = [Stage(pool=pool, steps=50, learning_rate=1e-3, pairs=600) for pool in ("general", "safe")]
     while stage := next_stage(done):
         done.append(Stage(**vars(stage) | {"pairs": stage.steps * stages.BATCH}))
-    assert sum(stage.seen for stage in done if stage.pool == "general") == pytest.approx(30_000, abs=stages.BATCH)
-    assert sum(stage.seen for stage in done[2:] if stage.pool == "safe") == pytest.approx(10_000, abs=stages.BATCH)
-    later = [stage.pool for stage in done[2:]]
-    assert later == sorted(later)  # "general" comes before "safe".
-    rates = [stage.learning_rate for stage in done[2:]]
-    assert rates == sorted(rates, reverse=True)
-    assert done[-1].decay_steps == done[-1].steps
+    assert 40_000 <= sum(stage.seen for stage in done) < 41_000
+    assert [pool for pool, _ in groupby(stage.pool for stage in done[2:])] == ["safe", "general", "closing"]
+    assert sum(stage.seen for stage in done if stage.pool == "closing") >= 10_000
+    (measured,) = [number for number, stage in enumerate(done) if len(stages._validation_pairs(stage)) == 1120]
+    assert [stage.pool for stage in done[measured : measured + 2]] == ["general", "closing"]
+    for stage, following in pairwise(done[2:]):
+        last_rate = stage.learning_rate * (1 - stage.steps / stage.decay_steps)
+        assert last_rate == pytest.approx(following.learning_rate if following.pool == stage.pool else 0, abs=1e-6)
 
 
-@pytest.mark.parametrize(("earlier_pools", "first"), [(["general", "safe"], 12), (["safe", "general"], 0)])
-def test_safe_pairs_start_again_after_general_ones(tmp_path, monkeypatch, earlier_pools, first):
-    pairs = graded_pairs()["train"]
-    placed = pools.in_order("safe", pairs)
-    done = [Stage(pool=pool, steps=1, learning_rate=1e-3, pairs=12, reached=placed[11][0]) for pool in earlier_pools]
+@pytest.mark.parametrize(("pool", "first"), [("safe", 12), ("general", 24), ("closing", 0)])
+def test_each_pool_goes_on_from_its_own_place(tmp_path, monkeypatch, pool, first):
+    pairs = {name: [Pair(f"{name} {n}.", "A rewrite.", 3) for n in range(40)] for name in pools.POOLS}
+    placed = {name: pools.in_order(name, pairs[name]) for name in pairs}
+    done = [
+        Stage(pool=name, steps=1, learning_rate=1e-3, pairs=12, reached=placed[name][last][0])
+        for name, last in (("general", 11), ("safe", 11), ("general", 23))
+    ]
     (tmp_path / stages.LEDGER).write_text(json.dumps([vars(stage) for stage in done]))
-    monkeypatch.setattr(stages, "general_pool", lambda _: pairs)
-    monkeypatch.setattr(stages, "safe_pool", lambda *_: pairs)
+    for name in pairs:
+        monkeypatch.setattr(stages, f"{name}_pool", lambda *_, name=name: pairs[name])
     workshop = Workshop(tmp_path / "out", tmp_path, bundled=tmp_path)
-    workshop._lay_out(tmp_path / "next", Stage(pool="safe", steps=1, learning_rate=1e-3))
+    workshop._lay_out(tmp_path / "next", Stage(pool=pool, steps=1, learning_rate=1e-3))
     taken = read_pairs(tmp_path / "next" / "pairs" / "train.jsonl")
-    assert taken == [pair for _, pair in placed[first : first + 12]]
+    assert taken == [pair for _, pair in placed[pool][first : first + 12]]
 
 
 def test_low_grades_come_sooner_among_safe_pairs():

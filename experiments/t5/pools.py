@@ -1,4 +1,4 @@
-"""The two pools of pairs that `t5-large` learns from, and the fixed order in which its stages take them."""
+"""The three pools of pairs that `t5-large` learns from, and the fixed order in which its stages take them."""
 
 import hashlib
 import math
@@ -13,15 +13,16 @@ from softgrade.corpus.splits import load_splits
 from softgrade.corpus.starter import Ladder
 from softgrade.text.readability import measured_grade
 
-POOLS = ("general", "safe")
+POOLS = ("safe", "general", "closing")
 _SAFE_LADDERS = Path(__file__).with_name("safe")
+_CLOSING_LADDERS = Path(__file__).with_name("closing")
 _LABELLED = Path(__file__).parents[1] / "verifier" / "data"
 _HIGHEST_GRADE = 9
 _LOW_GRADES = range(2, 6)
 _LOW_GRADE_WEIGHT = 2  # How much sooner their safe pairs come. Most faults are made at these grades.
 _STRICT = "strict"  # Begins the documents of the ladders that were written to the strictest rules, and read again.
 _STRICT_WEIGHT = 8
-# Of the safe pairs' number, taken over from the general pool so that the model keeps these two skills.
+# Of a safe or closing pool's size, taken over from the general pool so that the model keeps these two skills.
 _CONDENSED_SHARE, _UNCHANGED_SHARE = 0.03, 0.015
 
 
@@ -33,14 +34,23 @@ def general_pool(open_pairs: Path) -> list[Pair]:
 def safe_pool(open_pairs: Path, general: Sequence[Pair]) -> list[Pair]:
     """Pairs that reach their grade by splitting and sure swaps, and the model's own rewrites, corrected."""
     sentences = human_sentences(open_pairs)
-    pairs = [*_ladder_pairs(sentences), *_labelled_pairs(sentences)]
+    return _rounded_out([*_ladder_pairs(_SAFE_LADDERS, sentences), *_labelled_pairs(sentences)], general)
+
+
+def closing_pool(open_pairs: Path, general: Sequence[Pair]) -> list[Pair]:
+    """Safe pairs of other sources, which end the training. They measure a little below their grade."""
+    return _rounded_out(list(_ladder_pairs(_CLOSING_LADDERS, human_sentences(open_pairs))), general)
+
+
+def _rounded_out(pairs: Sequence[Pair], general: Sequence[Pair]) -> list[Pair]:
+    """With varied punctuation, and with a few pairs that condense or that change nothing."""
     # Each pair has its own seed, so that it stays as it is when others are added.
-    pairs = [varied(pair, random.Random(pair.source + pair.target)) for pair in pairs]
+    varying = [varied(pair, random.Random(pair.source + pair.target)) for pair in pairs]
     # The general pool is taken from the front, so its last pairs have not been seen.
     last_first = [pair for _, pair in reversed(in_order("general", general))]
     condensed = [pair for pair in last_first if pair.condense][: round(_CONDENSED_SHARE * len(pairs))]
     unchanged = [pair for pair in last_first if pair.source == pair.target][: round(_UNCHANGED_SHARE * len(pairs))]
-    return pairs + condensed + unchanged
+    return varying + condensed + unchanged
 
 
 def in_order(pool: str, pairs: Sequence[Pair]) -> list[tuple[float, Pair]]:
@@ -65,8 +75,8 @@ def _weight_when_safe(pair: Pair) -> float:
     return (_STRICT_WEIGHT if comes_first else 1) * (_LOW_GRADE_WEIGHT if pair.grade in _LOW_GRADES else 1)
 
 
-def _ladder_pairs(sentences: Mapping[str, str]) -> Iterator[Pair]:
-    for path in _for_training(_SAFE_LADDERS, "*.jsonl"):
+def _ladder_pairs(folder: Path, sentences: Mapping[str, str]) -> Iterator[Pair]:
+    for path in _for_training(folder, "*.jsonl"):
         for row in read_rows(path, sentences):
             rewrites = {int(grade): text for grade, text in row["rewrites"].items()}
             yield from Ladder(row["document"], row["original"], rewrites).pairs()

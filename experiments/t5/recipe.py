@@ -23,6 +23,8 @@ from softgrade.corpus.starter import starter_pairs
 from softgrade.errors import warn
 
 _BUNDLED = Path(softgrade.__file__).with_name("bundled")
+_SMALLER_ONLY = ("mix", "loss")
+_LARGE_ONLY = ("pool", "learning_rate", "decay", "wrap_up", "keep", "afresh")
 SETTINGS: dict[str, Any] = {"learning_rate": 1.2e-3, "dropout": 0.0, "validate_every": 100, "patience": 20}
 # Of `t5`. Each stage starts from the one before, as that would be bundled.
 STAGES: list[dict[str, Any]] = [
@@ -47,6 +49,7 @@ def _parser() -> Parser:
     large.add_argument("--learning-rate", type=float, default=1e-3, help="with --steps (default: %(default)s)")
     large.add_argument("--decay", action="store_true", help="with --steps: the rate falls over the stage")
     large.add_argument("--wrap-up", action="store_true", help="end an interrupted stage where it is, and train no more")
+    large.add_argument("--keep", type=Path, metavar="DIR", help="copy each new adapter here, and go on from it")
     large.add_argument("--afresh", action="store_true", help="leave the bundled adapter aside")
     return parser
 
@@ -73,7 +76,8 @@ def _train_smaller(arguments: Namespace) -> None:
 
 def _train_large(arguments: Namespace) -> None:
     bundled = _BUNDLED / "t5-large"
-    workshop = Workshop(arguments.out / "large", Path(arguments.open), None if arguments.afresh else bundled)
+    start = None if arguments.afresh else bundled
+    workshop = Workshop(arguments.out / "large", Path(arguments.open), start, keep=arguments.keep)
 
     def train(stage: Stage) -> None:
         with watching_training() as on_progress:
@@ -100,8 +104,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     """Runs the recipe with these arguments."""
     parser = _parser()
     arguments = parser.parse_args(argv)
-    others = ("mix", "loss") if arguments.size == "large" else ("pool", "learning_rate", "decay", "wrap_up", "afresh")
-    for name in others:
+    for name in _SMALLER_ONLY if arguments.size == "large" else _LARGE_ONLY:
         if getattr(arguments, name) != parser.get_default(name):
             parser.error(f"{flag(name)} does not apply to --size {arguments.size}")
     if arguments.size == "large":

@@ -6,15 +6,16 @@ in order to go on.
 
 import json
 import math
+import shutil
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from experiments.t5.bundling import spellable_counts
-from experiments.t5.pools import general_pool, in_order, safe_pool
+from experiments.t5.pools import closing_pool, general_pool, in_order, safe_pool
 from softgrade.config import Config, make_config
 from softgrade.corpus.pair_files import read_pairs, write_pairs, write_splits
 from softgrade.corpus.pairs import Pair
@@ -35,9 +36,18 @@ from softgrade.training.run import run_training
 BASE = "google/flan-t5-large"
 LEDGER = "stages.json"
 BATCH = 12
-_GOAL = {"general": 30_000, "safe": 10_000}  # Pairs.
 _STAGE_PAIRS = 2400
-_RATE = 1e-3
+
+
+class _Course(NamedTuple):
+    """How much of a pool is taken, and the learning rate that falls over it."""
+
+    pairs: int
+    first_rate: float
+
+
+# In their order. The general pairs teach bold swaps, and the closing ones are there to curb that.
+_COURSES = {"safe": _Course(7_620, 1e-3), "general": _Course(22_400, 1e-3), "closing": _Course(10_500, 6e-4)}
 
 
 class PoolUsedUp(SoftgradeError):
@@ -67,30 +77,29 @@ def stages_behind(adapter: Path | None) -> list[Stage]:
     return [] if adapter is None else [Stage(**stage) for stage in json.loads(read_text(adapter / LEDGER))]
 
 
-def _stages_that_count(pool: str, done: list[Stage]) -> list[Stage]:
-    """A pool's stages. The general pairs teach bold swaps, so safe pairs that came before them are taken again."""
-    if pool == "safe":
-        return list(takewhile(lambda stage: stage.pool == "safe", reversed(done)))
-    return [stage for stage in done if stage.pool == pool]
-
-
 def next_stage(done: list[Stage]) -> Stage | None:
-    """General pairs at a level rate until their goal is met, and then safe pairs as the rate falls. Then None.
+    """The next stretch of the first pool that is not finished, or None at the recipe's end.
 
-    >>> next_stage([Stage(pool="general", steps=2500, learning_rate=8e-4, pairs=30_000)]).pool
-    'safe'
+    >>> next_stage([Stage(pool="safe", steps=635, learning_rate=8e-4, pairs=7_620)]).pool
+    'general'
     """
-
-    def steps_left(pool: str) -> int:
-        return (_GOAL[pool] - sum(stage.seen for stage in _stages_that_count(pool, done))) // BATCH
-
-    most = _STAGE_PAIRS // BATCH
-    if (left := steps_left("general")) > 0:
-        return Stage(pool="general", steps=min(left, most), learning_rate=_RATE)
-    if (left := steps_left("safe")) > 0:
-        rate = _RATE * left * BATCH / _GOAL["safe"]
-        return Stage(pool="safe", steps=min(left, most), learning_rate=rate, decay_steps=left)
+    for pool, course in _COURSES.items():
+        seen = sum(stage.seen for stage in done if stage.pool == pool)
+        steps_left = math.ceil((course.pairs - seen) / BATCH)
+        if steps_left > 0:
+            rate = course.first_rate * (1 - seen / course.pairs)
+            steps = min(steps_left, _STAGE_PAIRS // BATCH)
+            return Stage(pool=pool, steps=steps, learning_rate=rate, decay_steps=steps_left)
     return None
+
+
+def _validation_pairs(stage: Stage) -> list[Pair]:
+    """They choose nothing, since a stage keeps its last weights. So a few will do, to show that nothing went wrong.
+
+    The last general stage gets them all. They are of its kind, and its perplexity is the one to report.
+    """
+    ends_general_pairs = stage.pool == "general" and stage.steps == stage.decay_steps
+    return starter_pairs("valid") if ends_general_pairs else starter_pairs("valid")[4::47]
 
 
 class Workshop:
@@ -101,16 +110,19 @@ class Workshop:
         open_pairs: what `python -m data_prep` wrote.
         bundled: an adapter to go on from, unless the folder has one that has come further.
         base: the pretrained model.
+        keep: a small folder that gets a copy of each new adapter. It too is one to go on from.
     """
 
-    def __init__(self, out: Path, open_pairs: Path, bundled: Path | None, base: str = BASE) -> None:
-        self._out, self._open_pairs, self._bundled, self._base = out, open_pairs, bundled, base
+    def __init__(
+        self, out: Path, open_pairs: Path, bundled: Path | None, base: str = BASE, keep: Path | None = None
+    ) -> None:
+        self._out, self._open_pairs, self._bundled, self._base, self._keep = out, open_pairs, bundled, base, keep
 
     def latest(self) -> Path | None:
         """The adapter with the most stages behind it, if there is any."""
         found = [
             folder
-            for folder in (self._bundled, *self._out.glob("stage-*/adapter"))
+            for folder in (self._bundled, self._keep, *self._out.glob("stage-*/adapter"))
             if folder and (folder / LEDGER).exists()
         ]
         return max(found, key=lambda folder: len(stages_behind(folder)), default=None)
@@ -140,6 +152,8 @@ class Workshop:
         save_model(trained, folder / "adapter", np.float16)
         # Last, since it marks the stage as over.
         write_text(folder / "adapter" / LEDGER, json.dumps([asdict(stage) for stage in stages], indent=1) + "\n")
+        if self._keep:
+            shutil.copytree(folder / "adapter", self._keep, dirs_exist_ok=True)
 
     def _next_folder(self) -> Path:
         return self._out / f"stage-{len(stages_behind(self.latest())) + 1}"
@@ -148,16 +162,20 @@ class Workshop:
         return Stage(**json.loads(read_text(folder / "plan.json")))
 
     def _lay_out(self, folder: Path, stage: Stage) -> None:
-        pool = self._general if stage.pool == "general" else safe_pool(self._open_pairs, self._general)
-        earlier = [done.reached for done in _stages_that_count(stage.pool, stages_behind(self.latest()))]
-        unseen = [(place, pair) for place, pair in in_order(stage.pool, pool) if place > max(earlier, default=0)]
+        earlier = [done.reached for done in stages_behind(self.latest()) if done.pool == stage.pool]
+        placed = in_order(stage.pool, self._pool(stage.pool))
+        unseen = [(place, pair) for place, pair in placed if place > max(earlier, default=0)]
         taken = unseen[: stage.steps * BATCH]
         if not taken:
             raise PoolUsedUp(f"every pair of the {stage.pool} pool has been seen")
-        # A few validation pairs, to show that nothing went wrong. They choose nothing: a stage keeps its last weights.
-        write_splits(folder / "pairs", {"train": [pair for _, pair in taken], "valid": starter_pairs("valid")[4::47]})
+        write_splits(folder / "pairs", {"train": [pair for _, pair in taken], "valid": _validation_pairs(stage)})
         stage = replace(stage, steps=math.ceil(len(taken) / BATCH), pairs=len(taken), reached=taken[-1][0])
         write_text(folder / "plan.json", json.dumps(asdict(stage), indent=1) + "\n")
+
+    def _pool(self, name: str) -> list[Pair]:
+        if name == "general":
+            return self._general
+        return (safe_pool if name == "safe" else closing_pool)(self._open_pairs, self._general)
 
     def _config(self, folder: Path, stage: Stage) -> Config:
         return make_config(
