@@ -75,6 +75,15 @@ def test_the_report_plots_each_grade_and_shows_the_largest_gap_first(comparison)
     assert shown == [SOURCES[widest], TARGETS[widest], SOURCES[widest], HALF[widest], SOURCES[widest]]
 
 
+def test_a_low_grade_has_its_turn_among_the_examples_although_its_gaps_are_smaller():
+    sources = [f"The colossal dog number {number} ran home." for number in range(60)]
+    targets = [source.replace("colossal", "big") for source in sources]
+    outputs = targets[:30] + [source.replace("home", "off") for source in sources[30:]]
+    benchmark = Benchmark(sources=sources, references=[targets], grades=[8] * 30 + [2] * 30)
+    page = LexborHTMLParser(report_page(compare({"copy": sources, "edited": outputs}, benchmark)))
+    assert [caption.text()[-1] for caption in page.css(".example caption")] == ["8", "2"] * 10
+
+
 def test_text_stays_text_and_blank_outputs_have_a_report():
     text = '<script>alert(1)</script> <img src="x"> {{ 1 + 1 }} &amp;'
     benchmark = Benchmark(sources=[text], references=[[text]], grades=[4], lowercase=True)

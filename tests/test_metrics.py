@@ -150,8 +150,8 @@ def test_only_unusable_outputs_are_warned_of_each_by_its_cause():
     quoted, lost = 'She said, "It is colossal."', "The colossal dog ran."
     engine = ScriptedEngine({quoted: ['She said, "It is big."'], lost: [""]})
     with pytest.warns(UserWarning) as caught:
-        rewrite_pairs(engine, [Pair(source, "Any.", 3) for source in (quoted, lost)])
-    assert [str(each.message) for each in caught] == ["1 of 2 outputs are blank; they are scored as they stand"]
+        rewrite_pairs(engine, [Pair(source, "Any.", 3) for source in (quoted, lost)], "mine")
+    assert [str(each.message) for each in caught] == ["mine: 1 of 2 outputs are blank; they are scored as they stand"]
 
 
 def test_evaluate_decodes_a_test_split(cli, toy_run, toy_data):

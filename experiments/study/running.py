@@ -151,9 +151,9 @@ class _Runner:
         trained = load_model(config.run_folder, config.precision)
         task = prepare(config, self._splits, trained)
         requests = {(pair.source, pair.grade): pair for test in self.sets.values() for pair in test.pairs}
-        bias = pmi_bias(task, self._study.systems[name].pmi_bias)
+        engine = JaxEngine(trained, bias=pmi_bias(task, self._study.systems[name].pmi_bias))
         with showing_progress() as on_progress:
-            written = rewrite_pairs(JaxEngine(trained, bias=bias), list(requests.values()), on_progress=on_progress)
+            written = rewrite_pairs(engine, list(requests.values()), name, on_progress=on_progress)
         rewrites = dict(zip(requests, written, strict=True))
         outputs = {key: [rewrites[pair.source, pair.grade] for pair in test.pairs] for key, test in self.sets.items()}
         for key, lines in outputs.items():

@@ -169,7 +169,7 @@ def _from_models(arguments: argparse.Namespace) -> tuple[Outputs, Benchmark]:
             engine = load_engine(
                 name, engine=arguments.engine or "auto", precision=arguments.precision, on_progress=on_progress
             )
-            outputs[name] = rewrite_pairs(engine, pairs, beam=arguments.beam, on_progress=on_progress)
+            outputs[name] = rewrite_pairs(engine, pairs, name, beam=arguments.beam, on_progress=on_progress)
             del engine  # The next one may need its memory.
     benchmark = Benchmark(
         sources=[pair.source for pair in pairs],

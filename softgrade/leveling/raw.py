@@ -43,9 +43,14 @@ def rewrite_raw(draft: Draft, engine: Engine, on_progress: OnProgress = ignore_p
 
 
 def rewrite_pairs(
-    engine: Engine, pairs: Sequence[Pair], *, beam: int | None = None, on_progress: OnProgress = ignore_progress
+    engine: Engine,
+    pairs: Sequence[Pair],
+    name: str,
+    *,
+    beam: int | None = None,
+    on_progress: OnProgress = ignore_progress,
 ) -> list[str]:
-    """The raw output for each pair's source, at that pair's grade, for scoring against its target."""
+    """The raw output for each pair's source, at that pair's grade, for scoring. Warnings call the system `name`."""
     known_grades(engine, {pair.grade for pair in pairs})
     chosen: dict[int, Option] = {}
     for condense in (False, True):
@@ -55,7 +60,7 @@ def rewrite_pairs(
         chosen |= {place: options[0] for place, options in zip(places, ranked, strict=True)}
     for code, what in _UNUSABLE.items():
         if count := sum(option.has_caution(code) for option in chosen.values()):
-            warn(f"{count:,} of {len(pairs):,} outputs are {what}; they are scored as they stand")
+            warn(f"{name}: {count:,} of {len(pairs):,} outputs are {what}; they are scored as they stand")
     return [chosen[place].text for place in range(len(pairs))]
 
 

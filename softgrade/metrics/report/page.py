@@ -1,5 +1,7 @@
 """Fills the report's template."""
 
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,7 +59,10 @@ def report_page(comparison: Comparison) -> str:
 
 
 def _lines_to_show(comparison: Comparison) -> list[int]:
-    """Those where the systems' SARI differs most or, for one system, where it is lowest. One for each source."""
+    """Those where the systems' SARI differs most or, for one system, where it is lowest. One for each source.
+
+    The grades take turns. Otherwise the highest would fill the page, since one edit moves a light rewrite's SARI most.
+    """
     systems, sources = comparison.systems, comparison.benchmark.sources
     saris = list(zip(*(system.line_saris for system in systems), strict=True))
     if len(systems) == 1:
@@ -65,10 +70,26 @@ def _lines_to_show(comparison: Comparison) -> list[int]:
     else:
         differing = [line for line in range(len(sources)) if len({system.outputs[line] for system in systems}) > 1]
         ranked = sorted(differing, key=lambda line: min(saris[line]) - max(saris[line]))
+    if grades := comparison.benchmark.grades:
+        ranked = _grades_in_turn(ranked, grades)
     first_of_source: dict[str, int] = {}
     for line in ranked:
         first_of_source.setdefault(sources[line], line)
     return list(first_of_source.values())[:_EXAMPLES]
+
+
+def _grades_in_turn(lines: Sequence[int], grades: Sequence[int]) -> list[int]:
+    """Each grade's first line, then each one's second, and so on.
+
+    >>> _grades_in_turn([0, 1, 2, 3], grades=[8, 8, 3, 3])
+    [0, 2, 1, 3]
+    """
+    taken: Counter[int] = Counter()
+    turns = {}
+    for line in lines:
+        turns[line] = taken[grades[line]]
+        taken[grades[line]] += 1
+    return sorted(lines, key=turns.__getitem__)
 
 
 def _example(comparison: Comparison, line: int) -> _Example:
