@@ -8,9 +8,12 @@ from safetensors.numpy import load_file
 
 from experiments.t5 import pools, stages
 from experiments.t5.stages import PoolUsedUp, Stage, Workshop, next_stage, stages_behind
+from experiments.verifier.human_text import text_hash
 from softgrade.corpus.pair_files import read_pairs
 from softgrade.corpus.pairs import Pair
+from softgrade.corpus.starter import ladders
 from softgrade.progress import Cancelled, ignore_progress
+from softgrade.text.files import read_lines
 from tests.toys import graded_pairs
 
 
@@ -71,6 +74,17 @@ def test_each_pool_goes_on_from_its_own_place(tmp_path, monkeypatch, pool, first
     workshop._lay_out(tmp_path / "next", Stage(pool=pool, steps=1, learning_rate=1e-3))
     taken = read_pairs(tmp_path / "next" / "pairs" / "train.jsonl")
     assert taken == [pair for _, pair in placed[pool][first : first + 12]]
+
+
+def test_the_closing_ladders_have_new_sources_and_none_that_is_held_out():
+    def sources(folder):
+        rows = [json.loads(line) for path in folder.glob("*.jsonl") for line in read_lines(path)]
+        return [row.get("original_hash") or text_hash(row["original"]) for row in rows]
+
+    closing = sources(pools._CLOSING_LADDERS)
+    held_out = [text_hash(ladder.original) for split in ("valid", "test") for ladder in ladders(split)]
+    assert len(set(closing)) == len(closing) > 5000
+    assert set(closing).isdisjoint([*sources(pools._SAFE_LADDERS), *held_out])
 
 
 def test_low_grades_come_sooner_among_safe_pairs():
