@@ -61,7 +61,7 @@ def report_page(comparison: Comparison) -> str:
 def _lines_to_show(comparison: Comparison) -> list[int]:
     """Those where the systems' SARI differs most or, for one system, where it is lowest. One for each source.
 
-    The grades take turns. Otherwise the highest would fill the page, since one edit moves a light rewrite's SARI most.
+    The grades take turns, so that the one with the widest gaps does not fill the page.
     """
     systems, sources = comparison.systems, comparison.benchmark.sources
     saris = list(zip(*(system.line_saris for system in systems), strict=True))
